@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# probesmith doctor
+
+load lib/options lib/deps lib/dtrace lib/debian
+
+usage() {
+	cat <<'END'
+Usage: probesmith doctor [--dtrace PROGRAM]
+
+Say whether this machine can build and trace, and what to install if not.
+The status is 1 if Perl or Ruby cannot be built; what tracing lacks is only reported.
+END
+}
+
+# row TOPIC TEXT: continuation lines line up under the first.
+row() {
+	printf '%-10s %s\n' "$1" "${2//probesmith: /}" | sed '2,$s/^ */           /' | printable
+}
+
+# check TOPIC GOOD-NEWS COMMAND...
+check() {
+	local output
+	if output=$("${@:3}" 2>&1); then
+		row "$1" "ok: $2"
+	else
+		row "$1" "$output"
+		STATUS=1
+	fi
+}
+
+check_home() {
+	local folder remedy='Set PROBESMITH_HOME to another folder.'
+	for folder in "$INSTALLS_DIR" "$TREES_DIR"; do
+		require_buildable_path 'the folder' "$folder" "$remedy"
+		require_creatable "$folder" "$remedy"
+	done
+}
+
+report_tracers() {
+	local tracer found=() program
+	for tracer in bpftrace stap; do ! have "$tracer" || found+=("$tracer"); done
+	while IFS= read -r program; do
+		! is_real_dtrace "$program" || found+=("$program")
+	done < <(PATH=$PATH:/usr/sbin type -aP dtrace | sort -u)
+	row tracers "${found[*]:-none for the example scripts; install bpftrace}"
+}
+
+main() {
+	local mirror
+	clean_environment
+	case $#:${1-} in
+	0:) ;;
+	1:--dtrace=?*) DTRACE_OPTION=${1#*=} ;;
+	2:--dtrace) DTRACE_OPTION=$2 ;;
+	*) usage_error 'doctor takes only --dtrace PROGRAM' ;;
+	esac
+	STATUS=0
+	DTRACE=$(find_dtrace "$DTRACE_OPTION")
+	SCRATCH=$(mktemp -d)
+	trap 'remove_tree "$SCRATCH"' EXIT
+
+	check home "$DATA_HOME" check_home
+	check perl 'can be built' check_dependencies all perl xz
+	check ruby 'can be built' check_dependencies all ruby xz
+	if [[ -n $DTRACE ]] && have "${COMPILER[0]}"; then
+		check dtrace "$DTRACE is $(describe_dtrace "$DTRACE"), and builds probes" try_dtrace "$SCRATCH"
+	fi
+	if mirror=$(debian_mirror); then
+		row sources "Debian's archive at $(sed -E 's|://[^/@]*@|://|' <<<"$mirror"), then upstream's site"
+	else
+		row sources "upstream's site"
+	fi
+	if may_trace; then
+		row tracing 'ok: this user may set probes'
+	else
+		row tracing 'needs root (CAP_SYS_ADMIN); without it, verify checks only that probes are present'
+	fi
+	report_tracers
+	return "$STATUS"
+}

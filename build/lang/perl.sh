@@ -1,0 +1,54 @@
+# shellcheck shell=bash disable=SC2034
+# How Perl is configured, built and installed. ruby.sh has the same functions.
+
+VERSION_FILES=(patchlevel.h)
+CONFIGURE_SCRIPT=Configure
+CONFIGURED_MARK=config.sh
+PROBE_HEADER=perldtrace.h
+LIBRARY_PATTERN='libperl.*'
+NO_PROBES_PATTERN='^-(Uusedtrace|Dusedtrace=(undef|false|[nN].*)?)$'
+
+# The release, from the text of VERSION_FILES on standard input.
+read_release() {
+	awk '$1 == "#define" && $3 ~ /^[0-9]+\r?$/ && !($2 in value) { value[$2] = $3 + 0 }
+		END { if ("PERL_SUBVERSION" in value) print 5 "." value["PERL_VERSION"] "." value["PERL_SUBVERSION"] }'
+}
+
+set_configure_command() {
+	CONFIGURE=(sh Configure -des "-Dprefix=$INSTALL_PREFIX" -Dusethreads)
+	[[ -n $STATIC ]] || CONFIGURE+=(-Duseshrplib)
+	CONFIGURE+=("-Dusedtrace=$DTRACE" -Dman1dir=none -Dman3dir=none ${CC:+"-Dcc=$CC"})
+	CONFIGURE+=("${CONFIGURE_ARGS[@]}")
+}
+
+# record_patches FILE...: make `perl -V` list them.
+record_patches() {
+	local patch subject
+	for patch; do
+		subject=$(patch_subject "$patch")
+		echo "probesmith:${patch##*/}${subject:+ - $subject}"
+	done | tr -c '\n -~' '_' | sed -e 's/[\\"]/\\&/g' -e 's/??/? ?/g' -e 's/.*/\t,"&"/' >patchlevel.add
+	awk '/^static .*local_patches\[\]/ { inside = 1 }
+		inside && /^[ \t]*,NULL/ { while ((getline line <"patchlevel.add") > 0) print line; inside = 0 }
+		{ print }' patchlevel.h >patchlevel.new
+	mv -f patchlevel.new patchlevel.h
+	rm patchlevel.add
+}
+
+configure_interpreter() {
+	rm -f config.sh Policy.sh
+	run "${CONFIGURE[@]}"
+}
+
+configured_with_probes() {
+	grep -q "^usedtrace='define'" config.sh
+}
+
+test_interpreter() {
+	run gnu make test_harness_notty "TEST_JOBS=$JOBS"
+}
+
+# install_interpreter DESTDIR
+install_interpreter() {
+	run gnu make install "DESTDIR=$1"
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2034
+# How Ruby is configured, built and installed. perl.sh has the same functions.
+
+VERSION_FILES=(version.h include/ruby/version.h)
+CONFIGURE_SCRIPT=configure
+CONFIGURED_MARK=config.status
+PROBE_HEADER=probes.h
+LIBRARY_PATTERN='lib*ruby*'
+NO_PROBES_PATTERN='^--(disable-dtrace|enable-dtrace=no)$'
+
+read_release() {
+	awk '$1 == "#define" && $3 ~ /^[0-9]+\r?$/ && !($2 in value) { value[$2] = $3 + 0 }
+		END {
+			if ("RUBY_VERSION_TEENY" in value && "RUBY_API_VERSION_MAJOR" in value)
+				print value["RUBY_API_VERSION_MAJOR"] "." value["RUBY_API_VERSION_MINOR"] "." value["RUBY_VERSION_TEENY"]
+		}'
+}
+
+# Upstream's -ggdb3 adds macros to the debugging information, which no tracer reads.
+set_configure_command() {
+	local linking=--enable-shared
+	[[ -z $STATIC ]] || linking=--disable-shared
+	CONFIGURE=(sh ./configure "--prefix=$INSTALL_PREFIX" "$linking" --enable-dtrace "DTRACE=$DTRACE"
+		--disable-install-doc debugflags=-g "${CONFIGURE_ARGS[@]}")
+}
+
+# Ruby has no list of local patches; the manifest is the record.
+record_patches() {
+	:
+}
+
+configure_interpreter() {
+	run "${CONFIGURE[@]}"
+}
+
+configured_with_probes() {
+	grep -q '^DTRACE_EXT *= *d$' Makefile
+}
+
+test_interpreter() {
+	run gnu make test "TESTOPTS=-j$JOBS"
+	run gnu make test-all "TESTS=-j$JOBS ruby"
+}
+
+# Given a base Ruby, `make install` downloads the .gem files that Debian's tarballs leave out.
+install_interpreter() {
+	run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no
+}

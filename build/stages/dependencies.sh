@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# Stage: make sure that the tools work, before minutes are spent.
+
+stage_dependencies() {
+	remove_tree "$WORK/trial"
+	try_dtrace "$WORK/trial"
+	echo "$DTRACE is $(describe_dtrace "$DTRACE"), and builds probes"
+	remove_tree "$WORK/trial"
+}
