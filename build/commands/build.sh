@@ -66,7 +66,6 @@ choose_places() {
 
 check_places() {
 	local home_remedy='Set PROBESMITH_HOME to another folder.'
-	require_buildable_path 'the build folder' "$WORK" "$home_remedy"
 	require_buildable_path 'the prefix' "$INSTALL_PREFIX" 'Choose another --prefix or PROBESMITH_HOME.'
 	require_buildable_path 'the path of dtrace' "$DTRACE" 'Link to it from another folder.'
 	[[ $TARGET/ != "$TREES_DIR"/* && $TREES_DIR/ != "$TARGET"/* && $TARGET != / ]] ||
@@ -123,6 +122,7 @@ is_up_to_date() {
 }
 
 run_stages() {
+	make_trees_dir
 	mkdir -p -- "$LOGS_DIR"
 	: >"$LOG"
 	# A half-run configure script leaves answers behind, so only a configured tree is resumed.

@@ -39,7 +39,7 @@ have() {
 
 # The GNU version of a tool, which other systems install with a leading g.
 gnu() {
-	if have "g$1"; then "g$1" "${@:2}"; else "$@"; fi
+	if [[ $OSTYPE != linux* ]] && have "g$1"; then "g$1" "${@:2}"; else "$@"; fi
 }
 
 # The SHA-256 of standard input.

@@ -24,7 +24,6 @@ fi
 INSTALLS_DIR=$DATA_HOME/installs
 NAMES_DIR=$DATA_HOME/names
 DOWNLOADS_DIR=$CACHE_HOME/downloads
-TREES_DIR=$CACHE_HOME/trees
 LOCKS_DIR=$STATE_HOME/locks
 LOGS_DIR=$STATE_HOME/logs
 
@@ -33,6 +32,31 @@ is_buildable_path() {
 	local LC_ALL=C
 	[[ $1 != *[[:space:][:cntrl:]\!\"\#\$%\&\'\(\)*,:\;\<=\>?@\[\\\]^\`\{\|\}]* ]]
 }
+
+# Perl's MakeMaker also garbles a build directory that is not ASCII.
+is_buildable_tree() {
+	local LC_ALL=C
+	is_buildable_path "$1" && [[ $1 != *[![:print:]]* ]]
+}
+
+# In a shared temporary folder, someone else could have taken the name first.
+require_own_trees() {
+	[[ $TREES_DIR == "$CACHE_HOME/trees" || (! -L $TREES_DIR && (! -e $TREES_DIR || -O $TREES_DIR)) ]] ||
+		die "'$TREES_DIR' belongs to someone else" 'Set TMPDIR to a folder of your own.'
+}
+
+make_trees_dir() {
+	[[ $TREES_DIR == "$CACHE_HOME/trees" ]] || (umask 077 && mkdir -p -- "$TREES_DIR")
+	require_own_trees
+}
+
+TREES_DIR=$CACHE_HOME/trees
+if ! is_buildable_tree "$TREES_DIR"; then
+	TREES_DIR=/var/tmp
+	[[ ${TMPDIR-} != /* ]] || ! is_buildable_tree "$TMPDIR" || TREES_DIR=${TMPDIR%/}
+	TREES_DIR+=/probesmith-$EUID-$(sha256 <<<"$CACHE_HOME" | cut -c1-12)
+	require_own_trees
+fi
 
 # require_buildable_path WHAT PATH REMEDY
 require_buildable_path() {
