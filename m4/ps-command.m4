@@ -1,2 +1,52 @@
 dnl The libraries and tools that src/ needs.
-AC_DEFUN([PS_COMMAND_DEPENDENCIES], [])
+AC_DEFUN([PS_COMMAND_DEPENDENCIES], [
+PKG_CHECK_MODULES([LIBELF], [libelf], [],
+	[AC_MSG_ERROR([libelf is missing: install libelf-dev (Debian) or elfutils-libelf-devel (Fedora)])])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15], [],
+	[AC_MSG_ERROR([json-c is missing: install libjson-c-dev (Debian) or json-c-devel (Fedora)])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+	[have_cmocka=no
+	 AS_IF([test "x$CI" = xtrue], [AC_MSG_ERROR([cmocka is missing: install libcmocka-dev])])
+	 AC_MSG_WARN([cmocka is missing, so make check leaves out the unit tests])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+PS_BPF
+])
+
+dnl The commands that trace need libbpf and libdw to run, and clang and bpftool to build.
+AC_DEFUN([PS_BPF], [
+AC_REQUIRE([AC_CANONICAL_HOST])
+AC_ARG_ENABLE([bpf],
+	[AS_HELP_STRING([--disable-bpf], [leave out calls, flow, faults and cache])])
+AC_ARG_VAR([CLANG], [the compiler for BPF programs])
+AC_ARG_VAR([BPFTOOL], [the program that makes BPF skeletons])
+
+ps_bpf_lacks=
+AS_IF([test "x$enable_bpf" = xno], [ps_bpf_lacks=" --enable-bpf"], [
+	AS_CASE([$host],
+		[x86_64-*linux* | aarch64-*linux*], [],
+		[ps_bpf_lacks=" Linux on x86-64 or AArch64,"])
+	PKG_CHECK_MODULES([LIBBPF], [libbpf >= 1.0], [], [ps_bpf_lacks="$ps_bpf_lacks libbpf-dev"])
+	PKG_CHECK_MODULES([LIBDW], [libdw], [], [ps_bpf_lacks="$ps_bpf_lacks libdw-dev"])
+	AC_PATH_PROG([CLANG], [clang], [false])
+	AC_PATH_PROG([BPFTOOL], [bpftool], [false], [$PATH:/usr/sbin:/sbin])
+	AS_IF([echo 'int x;' | $CLANG -target bpf -x c -c -o conftest.o - 2>&AS_MESSAGE_LOG_FD], [],
+		[ps_bpf_lacks="$ps_bpf_lacks clang"])
+	AS_IF([$BPFTOOL version >&AS_MESSAGE_LOG_FD 2>&1], [], [ps_bpf_lacks="$ps_bpf_lacks bpftool"])
+])
+
+AS_IF([test -z "$ps_bpf_lacks"], [
+	AC_DEFINE([HAVE_BPF], [1], [Define to build the commands that trace.])
+	dnl For the BPF target clang does not look where Debian keeps <asm/types.h>.
+	ps_multiarch=`$CC -print-multiarch 2>/dev/null`
+	AS_IF([test -n "$ps_multiarch"], [BPF_CPPFLAGS="-idirafter /usr/include/$ps_multiarch"])
+	BPF_CPPFLAGS="$BPF_CPPFLAGS -DPS_ARCH_$host_cpu"
+], [
+	LIBBPF_LIBS= LIBDW_LIBS=
+	AS_IF([test "x$enable_bpf" = xyes], [AC_MSG_ERROR([--enable-bpf needs:$ps_bpf_lacks])])
+])
+AC_CONFIG_COMMANDS_POST([AS_IF([test -n "$ps_bpf_lacks"], [
+	AC_MSG_WARN([leaving out calls, flow, faults and cache; verify will check presence only])
+	AC_MSG_WARN([to trace, this build needs:$ps_bpf_lacks])])])
+AC_SUBST([BPF_CPPFLAGS])
+AM_CONDITIONAL([HAVE_BPF], [test -z "$ps_bpf_lacks"])
+])

@@ -1,0 +1,53 @@
+AM_CPPFLAGS = -I$(top_srcdir)/src -isystem src/bpf -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(LIBELF_CFLAGS) $(JSON_C_CFLAGS) $(LIBBPF_CFLAGS) $(LIBDW_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = $(WARN_CFLAGS) -pthread
+
+noinst_LTLIBRARIES += src/libprobesmith.la
+src_libprobesmith_la_LIBADD = $(LIBELF_LIBS) $(JSON_C_LIBS) $(LIBBPF_LIBS) $(LIBDW_LIBS)
+src_libprobesmith_la_SOURCES = \
+	src/bpf/site.h \
+	src/elf/arguments.c src/elf/arguments.h \
+	src/elf/file.c src/elf/file.h \
+	src/elf/library.c src/elf/library.h \
+	src/elf/notes.c src/elf/notes.h \
+	src/target/interpreter.c src/target/interpreter.h \
+	src/target/process.c src/target/process.h \
+	src/target/provider.c src/target/provider.h \
+	src/target/workload.c src/target/workload.h \
+	src/util/kit.c src/util/kit.h \
+	src/util/spawn.c src/util/spawn.h \
+	src/util/text.c src/util/text.h \
+	src/util/util.c src/util/util.h
+
+bin_PROGRAMS += probesmith
+probesmith_LDADD = src/libprobesmith.la
+probesmith_SOURCES = \
+	src/cli/cli.h \
+	src/cli/main.c \
+	src/cli/probes.c \
+	src/cli/usage.c \
+	src/cli/verify.c
+
+bpf_sources = src/bpf/counters.bpf.c
+bpf_headers = src/bpf/site.h
+bpf_skeletons = $(bpf_sources:.bpf.c=.skel.h)
+EXTRA_DIST += $(bpf_sources) $(bpf_headers)
+CLEANFILES += $(bpf_skeletons) $(bpf_sources:.c=.o)
+
+if HAVE_BPF
+BUILT_SOURCES += $(bpf_skeletons)
+src_libprobesmith_la_SOURCES += \
+	src/source/counters.c src/source/counters.h \
+	src/source/uprobe.c src/source/uprobe.h
+endif
+
+# `bpftool gen object` drops the DWARF, and keeps the BTF that the kernel needs.
+src/bpf/%.skel.h: src/bpf/%.bpf.c $(bpf_headers)
+	$(AM_V_GEN)$(MKDIR_P) src/bpf && \
+	$(CLANG) -target bpf -mcpu=v3 -O2 -g $(WARN_CFLAGS) -I$(top_srcdir)/src $(LIBBPF_CFLAGS) \
+		$(BPF_CPPFLAGS) -fdebug-prefix-map='$(abs_top_builddir)'=. -c $< -o $@.o && \
+	$(BPFTOOL) gen object src/bpf/$*.bpf.o $@.o && rm $@.o && \
+	$(BPFTOOL) gen skeleton src/bpf/$*.bpf.o name $*_bpf >$@.new && mv $@.new $@
+
+# The data directory is compiled in.
+src/util/kit.lo: Makefile

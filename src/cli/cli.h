@@ -1,0 +1,30 @@
+/* The subcommands, and what they share. */
+#pragma once
+
+#include <getopt.h>
+#include <sys/types.h>
+
+#include "util/util.h"
+
+#define PS_EXIT_USAGE 2
+
+struct ps_command {
+	const char *name;
+	const char *summary;
+	/* ARGV[0] is the subcommand's name. Returns the exit status. */
+	int (*run)(const struct ps_command *command, int argc, char **argv);
+	const char *usage;
+	const char *help;
+};
+
+extern const struct ps_command ps_probes_command, ps_verify_command;
+
+/* Both return the exit status. */
+int ps_help(const struct ps_command *command);
+int ps_usage_error(const struct ps_command *command, const char *format, ...) PS_PRINTF(2, 3);
+
+/* For the '?' or ':' that getopt_long() returned. */
+int ps_option_error(const struct ps_command *command, int option, char **argv);
+
+/* Returns 0, or the exit status. */
+int ps_parse_pid(const struct ps_command *command, const char *text, pid_t *pid);

@@ -1,0 +1,165 @@
+#include "util/util.h"
+#include "target/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. Takes only code that comes from a file. */
+static bool parse_mapping(char *line, struct ps_mapping *mapping)
+{
+	char *at;
+
+	mapping->start = strtoull(line, &at, 16);
+	mapping->end = strtoull(at + 1, &at, 16);
+	if (strlen(at) < 6 || at[3] != 'x')
+		return false;
+	strtoull(at + 5, &at, 16);
+	mapping->device = (dev_t)strtoull(at, &at, 16) << 20;
+	mapping->device |= (dev_t)strtoull(at + 1, &at, 16);
+	mapping->inode = strtoull(at, &at, 10);
+	at += strspn(at, " ");
+	at[strcspn(at, "\n")] = '\0';
+	snprintf(mapping->path, sizeof(mapping->path), "%s", at);
+	return *at == '/';
+}
+
+static bool is_interpreter_library(const char *path)
+{
+	for (size_t i = 0; i < PS_COUNT(ps_languages); i++)
+		if (ps_starts_with(ps_basename(path), ps_languages[i]->library))
+			return true;
+	return false;
+}
+
+int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
+{
+	PS_AUTO_FREE char *maps_path = ps_format("/proc/%d/maps", (int)pid);
+	PS_AUTO_FREE char *exe_path = ps_format("/proc/%d/exe", (int)pid);
+	PS_AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
+	PS_AUTO_FREE char *line = NULL;
+	struct ps_mapping mapping = {.pid = pid};
+	char executable[sizeof(mapping.path)] = "";
+	size_t capacity = 0;
+
+	if (!maps || readlink(exe_path, executable, sizeof(executable) - 1) < 0)
+		return -errno;
+	while (getline(&line, &capacity, maps) > 0) {
+		if (parse_mapping(line, &mapping) &&
+		    (strcmp(mapping.path, executable) == 0 ||
+		     is_interpreter_library(mapping.path)) &&
+		    visit(&mapping, context))
+			return 1;
+	}
+	return 0;
+}
+
+static bool same_file(const char *path, const struct stat *wanted)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_ino == wanted->st_ino &&
+	       status.st_dev == wanted->st_dev;
+}
+
+/*
+ * map_files reaches the mapped file even if it was replaced, but only root may follow it. The path
+ * under the process's own root serves everyone else. The plainest path to that file is preferred.
+ */
+static char *reachable_path(const struct ps_mapping *mapping)
+{
+	PS_AUTO_FREE char *rooted = ps_format("/proc/%d/root%s", (int)mapping->pid, mapping->path);
+	PS_AUTO_FREE char *mapped = ps_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+					      (int)mapping->pid, mapping->start, mapping->end);
+	struct stat wanted;
+
+	if (stat(mapped, &wanted) < 0 &&
+	    (stat(rooted, &wanted) < 0 || wanted.st_ino != mapping->inode))
+		return NULL;
+	if (same_file(mapping->path, &wanted))
+		return ps_strdup(mapping->path);
+	return ps_strdup(same_file(rooted, &wanted) ? rooted : mapped);
+}
+
+struct ps_interpreter *ps_mapping_open(const struct ps_mapping *mapping)
+{
+	PS_AUTO_FREE char *path = reachable_path(mapping);
+	const char *why;
+	struct ps_elf *file = path ? ps_elf_open(path, &why) : NULL;
+
+	return file ? ps_interpreter_adopt(file, &why) : NULL;
+}
+
+static int open_first(const struct ps_mapping *mapping, void *context)
+{
+	struct ps_interpreter **interpreter = context;
+
+	*interpreter = ps_mapping_open(mapping);
+	return *interpreter != NULL;
+}
+
+struct ps_interpreter *ps_process_interpreter(pid_t pid)
+{
+	struct ps_interpreter *interpreter = NULL;
+	int result = ps_process_each_mapping(pid, open_first, &interpreter);
+
+	if (!interpreter)
+		ps_process_explain(pid, result);
+	return interpreter;
+}
+
+void ps_process_explain(pid_t pid, int result)
+{
+	struct ps_process_status status;
+
+	if (!ps_process_status(pid, &status) || status.zombie)
+		ps_say("there is no process %d: `pgrep -a 'perl|ruby'` lists the interpreters that "
+		       "run",
+		       (int)pid);
+	else if (result == -EACCES || result == -EPERM)
+		ps_say("process %d may not be read by this user: run this command as root",
+		       (int)pid);
+	else
+		ps_say("process %d is not a Perl or Ruby interpreter: `pgrep -a 'perl|ruby'` lists "
+		       "those that run",
+		       (int)pid);
+}
+
+bool ps_process_status(pid_t pid, struct ps_process_status *status)
+{
+	PS_AUTO_FREE char *path = ps_format("/proc/%d/status", (int)pid);
+	PS_AUTO_FCLOSE FILE *file = fopen(path, "re");
+	char line[256];
+
+	*status = (struct ps_process_status){0};
+	while (file && fgets(line, sizeof(line), file)) {
+		if (ps_starts_with(line, "State:\tZ"))
+			status->zombie = true;
+		if (ps_starts_with(line, "Tgid:"))
+			status->leader = (pid_t)strtol(line + strlen("Tgid:"), NULL, 10);
+		if (ps_starts_with(line, "PPid:")) {
+			status->parent = (pid_t)strtol(line + strlen("PPid:"), NULL, 10);
+			return true;
+		}
+	}
+	return false;
+}
+
+size_t ps_list_pids(const char *directory, pid_t **pids)
+{
+	DIR *listing = opendir(directory);
+	size_t count = 0;
+	uint64_t pid;
+
+	*pids = NULL;
+	if (!listing)
+		return 0;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (ps_parse_number(entry->d_name, 1, INT32_MAX, &pid))
+			*PS_APPEND(*pids, count) = (pid_t)pid;
+	closedir(listing);
+	return count;
+}

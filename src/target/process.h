@@ -1,0 +1,40 @@
+/* What /proc tells about a running process. */
+#pragma once
+
+#include "target/interpreter.h"
+
+/* A file that a process runs, and that may hold an interpreter. */
+struct ps_mapping {
+	pid_t pid;
+	uint64_t start, end;
+	dev_t device;
+	ino_t inode;
+	char path[4096]; /* as the process saw it: perhaps in another namespace, or deleted since */
+};
+
+/*
+ * Visits the executable, and each libperl or libruby, until VISIT returns true. Returns 1 if it
+ * did, 0 if not, and a negative errno if the process cannot be read.
+ */
+typedef int ps_mapping_fn(const struct ps_mapping *mapping, void *context);
+int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
+
+/* The interpreter in that very file, under a path by which this process can open it; or NULL. */
+struct ps_interpreter *ps_mapping_open(const struct ps_mapping *mapping);
+
+/* The interpreter that a process runs. */
+struct ps_interpreter *ps_process_interpreter(pid_t pid);
+
+/* Says why ps_process_each_mapping() returned RESULT, and the remedy. */
+void ps_process_explain(pid_t pid, int result);
+
+struct ps_process_status {
+	pid_t leader, parent;
+	bool zombie;
+};
+
+/* Fails, silently, if there is no such process or thread. */
+bool ps_process_status(pid_t pid, struct ps_process_status *status);
+
+/* The numbers in a directory such as /proc or /proc/PID/task. */
+size_t ps_list_pids(const char *directory, pid_t **pids);
