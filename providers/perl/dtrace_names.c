@@ -1,0 +1,213 @@
+/*    dtrace_names.c
+ *
+ *    You may distribute under the terms of either the GNU General Public
+ *    License or the Artistic License, as specified in the README file.
+ *
+ * The strings that the DTrace probes pass.  Included by dtrace_probes.c.
+ *
+ * This code only reads.  cv_name(), CvGV() and SvPV() would allocate SVs,
+ * vivify globs or run the program's code, so it uses none of them.
+ */
+
+/* The size of the longest string that a probe passes, with its NUL. */
+#define DTRACE_TEXT_MAX 4096
+
+/* A string of the interpreter's, not yet fit for a tracer. */
+typedef struct {
+    const char *pv;
+    STRLEN len;
+    bool is_latin1; /* otherwise UTF-8, or bytes that may well be */
+} dtrace_text;
+
+typedef struct {
+    dtrace_text name;
+    dtrace_text file;
+    dtrace_text package;
+    line_t line;
+} dtrace_names;
+
+static dtrace_text
+S_dtrace_pv_text(const char *pv)
+{
+    dtrace_text text;
+
+    text.pv = pv ? pv : "";
+    text.len = strlen(text.pv);
+    text.is_latin1 = FALSE;
+    return text;
+}
+
+static dtrace_text
+S_dtrace_hek_text(const HEK *hek)
+{
+    dtrace_text text;
+
+    if (!hek)
+        return S_dtrace_pv_text("__ANON__");
+    text.pv = HEK_KEY(hek);
+    text.len = HEK_LEN(hek);
+    text.is_latin1 = !HEK_UTF8(hek);
+    return text;
+}
+
+static dtrace_text
+S_dtrace_stash_text(HV *stash)
+{
+    const bool is_hash = stash && SvTYPE(stash) == SVt_PVHV;
+
+    return S_dtrace_hek_text(is_hash ? HvNAME_HEK(stash) : NULL);
+}
+
+/* The most that S_dtrace_copy_text() can write. */
+
+static STRLEN
+S_dtrace_text_size(dtrace_text text)
+{
+    return text.len < DTRACE_TEXT_MAX / 3 ? 3 * text.len + 1 : DTRACE_TEXT_MAX;
+}
+
+/* Writes text as valid UTF-8, cut between characters if it is too long, and
+ * returns the address after its NUL.  A byte that is no part of a character
+ * is taken for Latin-1, and a NUL becomes U+FFFD.
+ *
+ * Even plain ASCII is copied: a BPF program cannot read a page that the
+ * process has yet to touch, and a string constant is often on one.
+ */
+
+static char *
+S_dtrace_copy_text(char *to, dtrace_text text)
+{
+    const U8 *s = (const U8 *)text.pv;
+    const U8 *const end = s + text.len;
+    const char *const start = to;
+
+    while (s < end) {
+        const STRLEN room = DTRACE_TEXT_MAX - 1 - (to - start);
+        const U8 *character = s;
+        U8 upgraded[2];
+        STRLEN len;
+
+        if (LIKELY(*s && isASCII(*s) && room)) {
+            *to++ = (char)*s++;
+            continue;
+        }
+
+        len = text.is_latin1 || isASCII(*s) ? 0 : isC9_STRICT_UTF8_CHAR(s, end);
+        if (len)
+            s += len;
+        else if (isASCII(*s)) { /* a NUL, or there is no room */
+            character = (const U8 *)REPLACEMENT_CHARACTER_UTF8;
+            len = sizeof(REPLACEMENT_CHARACTER_UTF8) - 1;
+            s++;
+        }
+        else {
+            upgraded[0] = UTF8_EIGHT_BIT_HI(*s);
+            upgraded[1] = UTF8_EIGHT_BIT_LO(*s);
+            character = upgraded;
+            len = sizeof(upgraded);
+            s++;
+        }
+        if (len > room)
+            break;
+        Copy(character, to, len, char);
+        to += len;
+    }
+    *to++ = '\0';
+    return to;
+}
+
+/* The first statement of a Perl sub.  Other ops come before it in a method or
+ * in a sub that declares lexical subs, and &CORE::lc has no statement at all.
+ */
+
+static const COP *
+S_dtrace_first_cop(const CV *cv)
+{
+    const OP *o = CvROOT(cv) ? CvSTART(cv) : NULL;
+    int steps = 10000; /* op_next can lead in a circle */
+
+    for (; o && steps; o = o->op_next, steps--) {
+        if (OP_TYPE_IS_OR_WAS_NN(o, OP_NEXTSTATE)
+            || OP_TYPE_IS_OR_WAS_NN(o, OP_DBSTATE))
+            return (const COP *)o;
+    }
+    return NULL;
+}
+
+/* Names a sub as caller() does, but gives a lexical sub the package that it
+ * was compiled in. */
+
+static void
+S_dtrace_name_sub(pTHX_ CV *cv, dtrace_names *names)
+{
+    const HEK *name = NULL;
+    HV *stash = CvSTASH(cv);
+
+    PERL_UNUSED_CONTEXT;
+
+    if (CvNAMED(cv))
+        name = CvNAME_HEK(cv);
+    else {
+        GV *gv = ((XPVCV *)MUTABLE_PTR(SvANY(cv)))->xcv_gv_u.xcv_gv;
+
+        if (gv && isGV_with_GP(gv)) {
+            if (GvGP(gv) && GvEGV(gv))
+                gv = GvEGV(gv);
+            name = GvNAME_HEK(gv);
+            if (!CvLEXICAL(cv))
+                stash = GvSTASH(gv);
+        }
+    }
+    names->name = S_dtrace_hek_text(name);
+    names->package = S_dtrace_stash_text(stash);
+
+    if (CvISXSUB(cv)) {
+        /* A constant sub may have borrowed its file's name from a glob that
+         * has since been freed. */
+        const bool has_file = !CvCONST(cv) || CvDYNFILE(cv);
+
+        names->file = S_dtrace_pv_text(has_file ? CvFILE(cv) : NULL);
+        names->line = 0;
+    }
+    else {
+        const COP *const cop = S_dtrace_first_cop(cv);
+
+        names->file = S_dtrace_pv_text(cop ? CopFILE(cop) : NULL);
+        names->line = cop ? CopLINE(cop) : 0;
+    }
+}
+
+/* Writes an exception to a buffer of DTRACE_TEXT_MAX bytes.  A reference looks
+ * as it does under "no overloading". */
+
+static void
+S_dtrace_copy_exception(pTHX_ char *to, SV *exception)
+{
+    dtrace_text text = S_dtrace_pv_text(NULL);
+
+    if (SvROK(exception)) {
+        SV *const referent = SvRV(exception);
+        const STRLEN tail_max = 64; /* "=HASH(0x...)" */
+        STRLEN len = 0;
+
+        if (SvOBJECT(referent)) {
+            text = S_dtrace_stash_text(SvSTASH(referent));
+            len = S_dtrace_copy_text(to, text) - to - 1;
+        }
+        if (len < DTRACE_TEXT_MAX - tail_max)
+            (void)my_snprintf(to + len, tail_max, "%s%s(0x%" UVxf ")",
+                              len ? "=" : "", sv_reftype(referent, FALSE),
+                              PTR2UV(referent));
+        return;
+    }
+
+    if (SvPOKp(exception)) {
+        text.pv = SvPVX_const(exception);
+        text.len = SvCUR(exception);
+    }
+    S_dtrace_copy_text(to, text);
+}
+
+/*
+ * ex: set ts=8 sts=4 sw=4 et:
+ */

@@ -1,0 +1,159 @@
+/*    mydtrace.h
+ *
+ *    You may distribute under the terms of either the GNU General Public
+ *    License or the Artistic License, as specified in the README file.
+ *
+ * The hooks behind the DTrace probes.  Each is a guard and a call into
+ * dtrace_probes.c, so that nothing is computed while nobody is tracing.
+ */
+
+/* Only the files that hold a hook see the provider.  Its symbols are private
+ * to libperl, and an extension that defines PERL_CORE could not link to them.
+ */
+#if defined(USE_DTRACE) && defined(PERL_CORE)                                  \
+    && (defined(PERL_IN_DUMP_C) || defined(PERL_IN_PERL_C)                     \
+        || defined(PERL_IN_PP_CTL_C) || defined(PERL_IN_PP_HOT_C)              \
+        || defined(PERL_IN_PP_SORT_C) || defined(PERL_IN_RUN_C)                \
+        || defined(PERL_IN_UTIL_C))
+
+#  include "perldtrace.h"
+
+#  ifdef __GNUC__
+#    define PERL_DTRACE_LOCAL __attribute__((visibility("hidden")))
+#    define PERL_DTRACE_HOOK  __attribute__((visibility("hidden"), noinline))
+#  else
+#    define PERL_DTRACE_LOCAL
+#    define PERL_DTRACE_HOOK
+#  endif
+
+#  ifdef _SDT_HAS_SEMAPHORES
+/* SystemTap's header omits that these are local, which costs every guard a
+ * trip through the GOT. */
+extern unsigned short perl_sub__entry_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short perl_sub__return_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short perl_xs__entry_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short perl_xs__return_semaphore PERL_DTRACE_LOCAL;
+#  endif
+
+/* PERL_DTRACE_UNTRACED_OP(op) is the run loop's condition: there is a next
+ * op, and op-entry is off.
+ *
+ * Where we can, op-entry's semaphore is the top 16 bits of a word that is
+ * otherwise zero.  Such a word is either 0 or above every address, so a single
+ * comparison answers both questions, for the price of the test against NULL
+ * that the loop needs anyway.
+ */
+#  if defined(_SDT_HAS_SEMAPHORES) && defined(__x86_64__) && defined(__LP64__)
+#    define PERL_DTRACE_OP_GATE
+extern union dtrace_op_gate {
+    UV word;
+    U16 parts[4];
+} PL_dtrace_op_gate PERL_DTRACE_LOCAL;
+/* Perl_dtrace_probe_op() tells the assembler that this is parts[3]. */
+extern unsigned short PL_dtrace_op_semaphore PERL_DTRACE_LOCAL;
+#    define perl_op__entry_semaphore PL_dtrace_op_semaphore
+#    undef PERL_OP_ENTRY_ENABLED
+#    define PERL_OP_ENTRY_ENABLED()     (PL_dtrace_op_gate.parts[3] != 0)
+#    define PERL_DTRACE_UNTRACED_OP(op) (PTR2UV(op) > PL_dtrace_op_gate.word)
+#  else
+#    define PERL_DTRACE_UNTRACED_OP(op) ((op) && !PERL_OP_ENTRY_ENABLED())
+#  endif
+
+/* The last argument of the sub and XS probes. */
+#  define PERL_DTRACEf_UNWIND   1
+#  define PERL_DTRACEf_GOTO     2
+#  define PERL_DTRACEf_CALLBACK 4
+
+/* True once the process has recorded a frame.  It guards the hooks that close
+ * frames, which must also run between one tracer and the next. */
+extern bool PL_dtrace_has_frames PERL_DTRACE_LOCAL;
+
+PERL_DTRACE_HOOK void Perl_dtrace_sub_entry(pTHX_ int flags);
+PERL_DTRACE_HOOK void Perl_dtrace_sub_return(pTHX_ int flags);
+PERL_DTRACE_HOOK void Perl_dtrace_callback_entry(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_callback_return(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_call_xs(pTHX_ CV *cv, int flags);
+PERL_DTRACE_HOOK void Perl_dtrace_unwind(pTHX_ I32 cxix);
+PERL_DTRACE_HOOK void Perl_dtrace_load_done(pTHX_ I32 cxix, bool failed);
+PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
+
+#  define PERL_DTRACE_IF(guard, call)                                          \
+      STMT_START {                                                             \
+          if (UNLIKELY(guard))                                                 \
+              call;                                                            \
+      } STMT_END
+
+#  define PERL_DTRACE_SUBS_ENABLED()                                           \
+      (PERL_SUB_ENTRY_ENABLED() | PERL_SUB_RETURN_ENABLED())
+#  define PERL_DTRACE_XS_ENABLED()                                             \
+      (PERL_XS_ENTRY_ENABLED() | PERL_XS_RETURN_ENABLED())
+#  define PERL_DTRACE_LOADS_ENABLED()                                          \
+      (PERL_LOADING_FILE_ENABLED() | PERL_LOAD_DONE_ENABLED())
+
+/* Calls an XS sub and is true, or leaves the call to the caller. */
+#  define PERL_DTRACE_CALL_XS(cv, flags)                                       \
+      (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                      \
+       && (Perl_dtrace_call_xs(aTHX_ cv, flags), TRUE))
+
+#else
+
+#  define PERL_DTRACE_IF(guard, call)    NOOP
+#  define PERL_DTRACE_CALL_XS(cv, flags) FALSE
+#  define PERL_DTRACE_UNTRACED_OP(op)    (op)
+
+#endif
+
+/* These act on the sub of the current context. */
+#define PERL_DTRACE_PROBE_ENTRY(cv)                                            \
+    PERL_DTRACE_IF(PERL_SUB_ENTRY_ENABLED(),                                   \
+                   Perl_dtrace_probe_call(aTHX_ cv, TRUE))
+#define PERL_DTRACE_PROBE_RETURN(cv)                                           \
+    PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                  \
+                   Perl_dtrace_probe_call(aTHX_ cv, FALSE))
+#define PERL_DTRACE_PROBE_UNWIND_RETURN()                                      \
+    PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                  \
+                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_UNWIND))
+
+/* goto and callbacks use one context for several calls, so either probe needs
+ * both hooks to know where one call ends and the next begins. */
+#define PERL_DTRACE_PROBE_GOTO_RETURN()                                        \
+    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_GOTO))
+#define PERL_DTRACE_PROBE_GOTO_ENTRY()                                         \
+    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_sub_entry(aTHX_ PERL_DTRACEf_GOTO))
+#define PERL_DTRACE_PROBE_CALLBACK_ENTRY()                                     \
+    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_entry(aTHX))
+#define PERL_DTRACE_PROBE_CALLBACK_RETURN()                                    \
+    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_callback_return(aTHX))
+
+/* Control will not come back to the C code that context cxix was running. */
+#define PERL_DTRACE_UNWIND(cxix)                                               \
+    PERL_DTRACE_IF(PL_dtrace_has_frames, Perl_dtrace_unwind(aTHX_ cxix))
+
+#define PERL_DTRACE_PROBE_FILE_LOADING(name)                                   \
+    PERL_DTRACE_IF(PERL_DTRACE_LOADS_ENABLED(),                                \
+                   Perl_dtrace_probe_load(aTHX_ name, TRUE))
+#define PERL_DTRACE_PROBE_FILE_LOADED(name)                                    \
+    PERL_DTRACE_IF(PERL_LOADED_FILE_ENABLED(),                                 \
+                   Perl_dtrace_probe_load(aTHX_ name, FALSE))
+#define PERL_DTRACE_PROBE_FILE_MISSING()                                       \
+    PERL_DTRACE_IF(PL_dtrace_has_frames,                                       \
+                   Perl_dtrace_load_done(aTHX_ cxstack_ix, TRUE))
+/* cx is the current context, an eval; only that of a file has a name. */
+#define PERL_DTRACE_PROBE_FILE_DONE(cx, failed)                                \
+    PERL_DTRACE_IF(PL_dtrace_has_frames && (cx)->blk_eval.old_namesv,          \
+                   Perl_dtrace_load_done(aTHX_ cxstack_ix - 1, failed))
+
+#define PERL_DTRACE_PROBE_DIE(exception)                                       \
+    PERL_DTRACE_IF(PERL_DIE_ENABLED(), Perl_dtrace_die(aTHX_ exception))
+#define PERL_DTRACE_PROBE_OP(op)                                               \
+    PERL_DTRACE_IF(PERL_OP_ENTRY_ENABLED(), Perl_dtrace_probe_op(aTHX_ op))
+#define PERL_DTRACE_PROBE_PHASE(phase)                                         \
+    PERL_DTRACE_IF(PERL_PHASE_CHANGE_ENABLED(),                                \
+                   Perl_dtrace_probe_phase(aTHX_ phase))
+
+/*
+ * ex: set ts=8 sts=4 sw=4 et:
+ */

@@ -1,0 +1,12 @@
+#!/usr/bin/perl
+# Makes every probe of the perl provider fire. It loads no module and touches no file.
+## no critic (RequireUseStrict, RequireUseWarnings)
+
+sub leaf { return utf8::is_utf8(shift) }
+sub fail { die "expected\n" }
+
+local @INC = sub { return \"1;\n" };
+
+leaf('text');
+eval { fail(); 1 } and exit 1;
+require Probesmith::Verify;
