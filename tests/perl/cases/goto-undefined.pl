@@ -1,0 +1,4 @@
+# trace: +from die -from/unwind
+sub START { 1 }
+sub from { goto &nowhere }
+START(); eval { from() };
