@@ -1,0 +1,88 @@
+#ifndef RUBY_PROBES_HELPER_H
+#define RUBY_PROBES_HELPER_H
+/*
+ * probes_helper.h - the hooks in the VM's fast paths.  Include it after probes.h.
+ *
+ * Each hook is one test and a call to a cold function in vm_probes*.c.  No probe site may be
+ * inlined into a fast path: its asm statement counts against the compiler's inlining budget.
+ */
+
+#include "vm_probes.h"
+
+#ifdef _SDT_HAS_SEMAPHORES
+/*
+ * SystemTap's <sys/sdt.h> records the address PROVIDER_NAME_semaphore in each probe's note.
+ * Point those of the probes on the call path into rb_vm_probe_guards.  The text goes to the
+ * assembler; vm_probes.c asserts the offsets.
+ */
+#define ruby_inline__cache__hit_semaphore rb_vm_probe_guards + 0
+#define ruby_inline__cache__miss_semaphore rb_vm_probe_guards + 2
+#define ruby_method__entry_semaphore rb_vm_probe_guards + 8
+#define ruby_method__return_semaphore rb_vm_probe_guards + 10
+#define ruby_cmethod__entry_semaphore rb_vm_probe_guards + 12
+#define ruby_cmethod__return_semaphore rb_vm_probe_guards + 14
+/* This only keeps a semaphore from being discarded as unused, and wants it to be a variable. */
+#undef _SDT_NOTE_SEMAPHORE_USE
+#define _SDT_NOTE_SEMAPHORE_USE(provider, name)
+
+#define VM_PROBE_ENABLED(NAME, member) (rb_vm_probe_guards.count.member != 0)
+#define VM_PROBE_CACHE_P() (rb_vm_probe_guards.any.cache != 0)
+#define VM_PROBE_METHOD_P() (rb_vm_probe_guards.any.method != 0)
+#define VM_PROBE_CMETHOD_P() (rb_vm_probe_guards.any.cmethod != 0)
+#define VM_PROBE_ANY_P() ((rb_vm_probe_guards.word[0] | rb_vm_probe_guards.word[1]) != 0)
+#else
+/* A native DTrace patches the tests in place; without any, they are constants. */
+#define VM_PROBE_ENABLED(NAME, member) RUBY_DTRACE_##NAME##_ENABLED()
+#define VM_PROBE_CACHE_P() \
+    (rb_vm_probe_guards.count.hooks || RUBY_DTRACE_INLINE_CACHE_HIT_ENABLED() || \
+     RUBY_DTRACE_INLINE_CACHE_MISS_ENABLED())
+#define VM_PROBE_METHOD_P() \
+    (RUBY_DTRACE_METHOD_ENTRY_ENABLED() || RUBY_DTRACE_METHOD_RETURN_ENABLED())
+#define VM_PROBE_CMETHOD_P() \
+    (RUBY_DTRACE_CMETHOD_ENTRY_ENABLED() || RUBY_DTRACE_CMETHOD_RETURN_ENABLED())
+#define VM_PROBE_ANY_P() (VM_PROBE_CACHE_P() || VM_PROBE_METHOD_P() || VM_PROBE_CMETHOD_P())
+#endif
+
+/*
+ * A frame whose entry was probed, and whose return therefore is.  `leave` tests this flag
+ * together with VM_FRAME_FLAG_FINISH, so the return probes cost it nothing.
+ */
+#define VM_FRAME_FLAG_PROBED 0x8000
+
+#ifdef MJIT_HEADER
+/* MJIT's code has its own test before each call, and never runs a probed frame. */
+#define VM_PROBE_IF(condition, action) ((void)0)
+#else
+#define VM_PROBE_IF(condition, action) (UNLIKELY(condition) ? (action) : (void)0)
+
+COLDFUNC NOINLINE(void rb_vm_probe_enter(rb_execution_context_t *ec));
+COLDFUNC NOINLINE(void rb_vm_probe_leave(rb_execution_context_t *ec, bool unwinding));
+COLDFUNC NOINLINE(void rb_vm_probe_cache_clear(VALUE klass, ID mid));
+COLDFUNC NOINLINE(void rb_vm_probe_cache_check(struct rb_call_data *cd, VALUE recv));
+COLDFUNC NOINLINE(VALUE rb_vm_probe_send(rb_execution_context_t *ec, struct rb_call_data *cd,
+                                         VALUE block_handler, bool super));
+#endif
+
+/* The frame of a method was just pushed. */
+#define VM_PROBE_METHOD_ENTRY(ec) VM_PROBE_IF(VM_PROBE_METHOD_P(), rb_vm_probe_enter(ec))
+#define VM_PROBE_CMETHOD_ENTRY(ec) VM_PROBE_IF(VM_PROBE_CMETHOD_P(), rb_vm_probe_enter(ec))
+
+/* A call handler gave val, which is Qundef if it has pushed a frame that is yet to run. */
+#define VM_PROBE_CALLED(ec, val) \
+    VM_PROBE_IF(VM_PROBE_METHOD_P() && (val) == Qundef, rb_vm_probe_enter(ec))
+
+/* The current frame, of any kind, is about to be popped. */
+#define VM_PROBE_RETURN(ec, flags) \
+    VM_PROBE_IF((flags)&VM_FRAME_FLAG_PROBED, rb_vm_probe_leave(ec, false))
+#define VM_PROBE_UNWIND(ec) \
+    VM_PROBE_IF(VM_ENV_FLAGS((ec)->cfp->ep, VM_FRAME_FLAG_PROBED), rb_vm_probe_leave(ec, true))
+
+/* Caches of the method mid (0: any) of klass (Qundef: any) are about to be invalidated. */
+#define VM_PROBE_CACHE_CLEAR(klass, mid) \
+    VM_PROBE_IF(RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED(), rb_vm_probe_cache_clear(klass, mid))
+
+/* An instruction such as opt_eq is about to ask its cache whether it can skip the call. */
+#define VM_PROBE_CACHE_CHECK(cd, recv) \
+    VM_PROBE_IF(VM_PROBE_CACHE_P(), rb_vm_probe_cache_check(cd, recv))
+
+#endif /* RUBY_PROBES_HELPER_H */

@@ -1,0 +1,158 @@
+/*
+ * vm_probes.c - the functions behind the hooks in probes_helper.h.
+ *
+ * Included from vm.c, whose static functions it needs.  That also keeps every probe site in an
+ * object that `dtrace -G` is given.
+ */
+
+#include "ruby/debug.h"
+#include "ruby/encoding.h"
+#include "ruby/version.h"
+
+#ifdef _SDT_HAS_SEMAPHORES
+/* The kernel can only arm a semaphore that is backed by the file, so not one in .bss. */
+__attribute__((used, section(".probes")))
+#endif
+union rb_vm_probe_guards rb_vm_probe_guards;
+
+#define PROBE_GUARD_AT(member, offset) \
+    STATIC_ASSERT(probe_guard_##member, offsetof(union rb_vm_probe_guards, count.member) == offset)
+PROBE_GUARD_AT(hit, 0);
+PROBE_GUARD_AT(miss, 2);
+PROBE_GUARD_AT(method_entry, 8);
+PROBE_GUARD_AT(method_return, 10);
+PROBE_GUARD_AT(cmethod_entry, 12);
+PROBE_GUARD_AT(cmethod_return, 14);
+
+#if RUBY_API_VERSION_MAJOR >= 3
+#define PROBE_LOCK_ENTER() RB_VM_LOCK_ENTER()
+#define PROBE_LOCK_LEAVE() RB_VM_LOCK_LEAVE()
+#else
+#define PROBE_LOCK_ENTER() ((void)0)
+#define PROBE_LOCK_LEAVE() ((void)0)
+#endif
+
+#include "vm_probes_text.c"
+#include "vm_probes_site.c"
+#include "vm_probes_lookup.c"
+#include "vm_probes_cache.c"
+
+/* The last argument of the method probes. */
+enum {
+    PROBE_FRAME_UNWIND = 1,
+    PROBE_FRAME_SINGLETON = 2,
+    PROBE_FRAME_DEPTH_SHIFT = 8,
+};
+
+#define PROBE_FIRE_METHOD(NAME, place, ec, frame) \
+    RUBY_DTRACE_##NAME((place).klass.ptr, (place).method.ptr, (place).path.ptr, (place).line, \
+                       (unsigned long)(uintptr_t)(ec), frame)
+
+/* Every method event passes through here, while the method's frame is the current one. */
+static void
+probe_method_event(const rb_execution_context_t *ec, bool entry, unsigned long flags)
+{
+    const rb_control_frame_t *cfp = ec->cfp;
+    const bool cfunc = VM_FRAME_TYPE(cfp) == VM_FRAME_MAGIC_CFUNC;
+
+    if (cfunc ? !(entry ? VM_PROBE_ENABLED(CMETHOD_ENTRY, cmethod_entry)
+                        : VM_PROBE_ENABLED(CMETHOD_RETURN, cmethod_return))
+              : !(entry ? VM_PROBE_ENABLED(METHOD_ENTRY, method_entry)
+                        : VM_PROBE_ENABLED(METHOD_RETURN, method_return))) {
+        return;
+    }
+
+    const int saved_errno = errno;
+    const rb_callable_method_entry_t *me = rb_vm_frame_method_entry(cfp);
+    const unsigned long depth = RUBY_VM_END_CONTROL_FRAME(ec) - cfp;
+    unsigned long frame = depth << PROBE_FRAME_DEPTH_SHIFT | flags;
+    struct probe_place place;
+
+    if (probe_singleton_class_p(me->owner)) frame |= PROBE_FRAME_SINGLETON;
+    probe_text_class(&place.klass, me->owner, false);
+    probe_place_locate(&place, ec, me->def->original_id);
+
+    if (cfunc && entry) {
+        PROBE_FIRE_METHOD(CMETHOD_ENTRY, place, ec, frame);
+    }
+    else if (cfunc) {
+        PROBE_FIRE_METHOD(CMETHOD_RETURN, place, ec, frame);
+    }
+    else if (entry) {
+        /* The first instruction depends on which optional arguments were given. */
+        place.line = FIX2INT(rb_iseq_first_lineno(cfp->iseq));
+        PROBE_FIRE_METHOD(METHOD_ENTRY, place, ec, frame);
+    }
+    else {
+        PROBE_FIRE_METHOD(METHOD_RETURN, place, ec, frame);
+    }
+    errno = saved_errno;
+}
+
+/* The current frame is new.  It may be a block's, or have been reported further in. */
+void
+rb_vm_probe_enter(rb_execution_context_t *ec)
+{
+    const rb_control_frame_t *cfp = ec->cfp;
+    const unsigned long type = VM_FRAME_TYPE(cfp);
+
+    if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_PROBED)) return;
+    if (type == VM_FRAME_MAGIC_METHOD || type == VM_FRAME_MAGIC_CFUNC ||
+        (type == VM_FRAME_MAGIC_BLOCK && VM_FRAME_BMETHOD_P(cfp))) {
+        probe_method_event(ec, true, 0);
+        VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_PROBED);
+    }
+}
+
+void
+rb_vm_probe_leave(rb_execution_context_t *ec, bool unwinding)
+{
+    /* An interrupt can still raise before the frame is gone; it must not return twice. */
+    VM_ENV_FLAGS_UNSET(ec->cfp->ep, VM_FRAME_FLAG_PROBED);
+    probe_method_event(ec, false, unwinding ? PROBE_FRAME_UNWIND : 0);
+}
+
+/* Stands in for vm_sendish() while anything wants to see calls. */
+VALUE
+rb_vm_probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler,
+                 bool super)
+{
+    if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, super);
+
+    const VALUE val =
+        (vm_sendish)(ec, ec->cfp, cd, block_handler, super ? VM_SEARCH_SUPER : VM_SEARCH_METHOD);
+    VM_PROBE_CALLED(ec, val);
+    return val;
+}
+
+void
+rb_vm_probe_cache_clear(VALUE klass, ID mid)
+{
+    const int saved_errno = errno;
+    struct probe_place place;
+
+    if (klass == Qundef) {
+        probe_text_literal(&place.klass, "global");
+    }
+    else {
+        probe_text_class(&place.klass, klass, true);
+    }
+    probe_place_locate(&place, GET_EC(), mid);
+    RUBY_DTRACE_METHOD_CACHE_CLEAR(place.klass.ptr, place.path.ptr, place.line, place.method.ptr);
+    errno = saved_errno;
+}
+
+#if RUBY_API_VERSION_CODE >= 30400
+/* For Prism.  parse.y has sites of its own. */
+void
+rb_vm_probe_parse_begin(const char *path, int line)
+{
+    if (RUBY_DTRACE_PARSE_BEGIN_ENABLED()) RUBY_DTRACE_PARSE_BEGIN(path ? path : "", line);
+}
+
+void
+rb_vm_probe_parse_end(const char *path, int line)
+{
+    if (RUBY_DTRACE_PARSE_END_ENABLED()) RUBY_DTRACE_PARSE_END(path ? path : "", line);
+}
+#endif

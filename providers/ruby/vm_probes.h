@@ -1,0 +1,66 @@
+#ifndef RUBY_VM_PROBES_H
+#define RUBY_VM_PROBES_H
+/*
+ * vm_probes.h - what the files outside vm.c need to know about the probes.
+ *
+ * This header does not need the generated probes.h; probes_helper.h does.
+ */
+
+#include "ruby/ruby.h"
+#include "ruby_atomic.h"
+#include "vm_core.h"
+
+#define VM_EVENT_INLINE_CACHE (RUBY_EVENT_INLINE_CACHE_HIT | RUBY_EVENT_INLINE_CACHE_MISS)
+
+/*
+ * Everything that can ask to see calls, packed so that two loads tell whether anything does.
+ * JIT code tests both words before each call, and leaves the call to the interpreter unless they
+ * are zero.
+ *
+ * The shorts are the probes' semaphores, where the platform has such things.  They are counters
+ * that the kernel and other processes change at any time: never assign to one.
+ */
+union rb_vm_probe_guards {
+    struct {
+        unsigned short hit, miss;
+        rb_atomic_t hooks; /* event hooks that want a cache event, in all Ractors */
+        unsigned short method_entry, method_return;
+        unsigned short cmethod_entry, cmethod_return;
+    } count;
+    struct {
+        uint64_t cache;
+        uint32_t method, cmethod;
+    } any;
+    uint64_t word[2];
+};
+
+#if defined(__GNUC__) && defined(__ELF__)
+/* Saves a load through the GOT on every call. */
+__attribute__((visibility("hidden")))
+#endif
+extern union rb_vm_probe_guards rb_vm_probe_guards;
+
+/* To be called once as each event hook is made, and once as it goes. */
+static inline void
+vm_probe_hook_added(rb_event_flag_t events)
+{
+    if (events & VM_EVENT_INLINE_CACHE) ATOMIC_INC(rb_vm_probe_guards.count.hooks);
+}
+
+static inline void
+vm_probe_hook_removed(rb_event_flag_t *events)
+{
+    if (*events & VM_EVENT_INLINE_CACHE) ATOMIC_DEC(rb_vm_probe_guards.count.hooks);
+    *events &= ~VM_EVENT_INLINE_CACHE;
+}
+
+void rb_vm_probe_init_tracepoint(VALUE tracepoint_class);
+
+bool rb_vm_probe_sites_p(const struct rb_iseq_constant_body *body);
+void rb_vm_probe_sites_free(struct rb_vm_probe_sites *sites);
+void rb_vm_probe_sites_mark_and_move(struct rb_vm_probe_sites *sites, bool reference_updating);
+
+void rb_vm_probe_parse_begin(const char *path, int line);
+void rb_vm_probe_parse_end(const char *path, int line);
+
+#endif /* RUBY_VM_PROBES_H */
