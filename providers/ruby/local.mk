@@ -8,6 +8,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/cache-tracepoint-3.3.patch \
 	patches/ruby/jit-entry-3.3.patch \
 	patches/ruby/method-probes-3.3.patch \
+	patches/ruby/restore-rewound-frame.patch \
 	patches/ruby/rjit-guard.patch \
 	patches/ruby/series-3.3 \
 	patches/ruby/yjit-guard-3.3.patch \

@@ -97,6 +97,8 @@ rb_vm_probe_enter(rb_execution_context_t *ec)
     const unsigned long type = VM_FRAME_TYPE(cfp);
 
     if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_PROBED)) return;
+    /* The compiler's own helpers are hidden from TracePoint too, and take their frames away. */
+    if (cfp->self == rb_mRubyVMFrozenCore) return;
     if (type == VM_FRAME_MAGIC_METHOD || type == VM_FRAME_MAGIC_CFUNC ||
         (type == VM_FRAME_MAGIC_BLOCK && VM_FRAME_BMETHOD_P(cfp))) {
         probe_method_event(ec, true, 0);
