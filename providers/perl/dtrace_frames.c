@@ -59,14 +59,14 @@ static __thread struct {
 } dtrace_host;
 
 #  define DTRACE_BASE_DEPTH                                                    \
-      (dtrace_host.interpreter == aTHX ? 0 : dtrace_host.depth)
+    (dtrace_host.interpreter == aTHX ? 0 : dtrace_host.depth)
 #  define DTRACE_NOTE_DEPTH(now)                                               \
-      STMT_START {                                                             \
-          if (!dtrace_host.interpreter)                                        \
-              dtrace_host.interpreter = aTHX;                                  \
-          if (dtrace_host.interpreter == aTHX)                                 \
-              dtrace_host.depth = (now);                                       \
-      } STMT_END
+    do {                                                                       \
+      if (!dtrace_host.interpreter)                                            \
+        dtrace_host.interpreter = aTHX;                                        \
+      if (dtrace_host.interpreter == aTHX)                                     \
+        dtrace_host.depth = (now);                                             \
+    } while (0)
 #else
 #  define DTRACE_BASE_DEPTH      0
 #  define DTRACE_NOTE_DEPTH(now) PERL_UNUSED_CONTEXT
@@ -233,8 +233,8 @@ S_dtrace_push(pTHX_ dtrace_stack *stack, dtrace_kind kind, I32 cxix)
     frame = &stack->frames[stack->count];
     frame->kind = kind;
     frame->cxix = cxix;
-    frame->depth = below ? below->depth
-                         : S_dtrace_depth(aTHX_ PL_curstackinfo->si_prev);
+    frame->depth =
+        below ? below->depth : S_dtrace_depth(aTHX_ PL_curstackinfo->si_prev);
     frame->depth += kind != DTRACE_LOAD;
     frame->flags = 0;
     frame->owner = NULL;
@@ -270,8 +270,8 @@ S_dtrace_set_names(dtrace_stack *stack, const dtrace_names *names,
     text = stack->text;
     frame->file = S_dtrace_copy_text(text + frame->name, names->name) - text;
     frame->package = S_dtrace_copy_text(text + frame->file, names->file) - text;
-    frame->end = S_dtrace_copy_text(text + frame->package, names->package)
-                 - text;
+    frame->end =
+        S_dtrace_copy_text(text + frame->package, names->package) - text;
     frame->line = names->line;
     frame->owner = owner;
 }

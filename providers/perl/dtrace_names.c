@@ -68,11 +68,7 @@ S_dtrace_text_size(dtrace_text text)
 
 /* Writes text as valid UTF-8, cut between characters if it is too long, and
  * returns the address after its NUL.  A byte that is no part of a character
- * is taken for Latin-1, and a NUL becomes U+FFFD.
- *
- * Even plain ASCII is copied: a BPF program cannot read a page that the
- * process has yet to touch, and a string constant is often on one.
- */
+ * is taken for Latin-1, and a NUL becomes U+FFFD. */
 
 static char *
 S_dtrace_copy_text(char *to, dtrace_text text)
@@ -81,39 +77,55 @@ S_dtrace_copy_text(char *to, dtrace_text text)
     const U8 *const end = s + text.len;
     const char *const start = to;
 
+    if (LIKELY(text.len && text.len < DTRACE_TEXT_MAX
+               && is_utf8_invariant_string(s, text.len)
+               && !memchr(s, '\0', text.len))) {
+        Copy(s, to, text.len, char);
+        to += text.len;
+        s = end;
+    }
+
     while (s < end) {
-        const STRLEN room = DTRACE_TEXT_MAX - 1 - (to - start);
         const U8 *character = s;
         U8 upgraded[2];
-        STRLEN len;
+        STRLEN len =
+            text.is_latin1 ? isASCII(*s) : isC9_STRICT_UTF8_CHAR(s, end);
 
-        if (LIKELY(*s && isASCII(*s) && room)) {
-            *to++ = (char)*s++;
-            continue;
-        }
-
-        len = text.is_latin1 || isASCII(*s) ? 0 : isC9_STRICT_UTF8_CHAR(s, end);
-        if (len)
-            s += len;
-        else if (isASCII(*s)) { /* a NUL, or there is no room */
+        if (!*s) {
             character = (const U8 *)REPLACEMENT_CHARACTER_UTF8;
             len = sizeof(REPLACEMENT_CHARACTER_UTF8) - 1;
             s++;
         }
-        else {
+        else if (!len) {
             upgraded[0] = UTF8_EIGHT_BIT_HI(*s);
             upgraded[1] = UTF8_EIGHT_BIT_LO(*s);
             character = upgraded;
             len = sizeof(upgraded);
             s++;
         }
-        if (len > room)
+        else
+            s += len;
+
+        if ((to - start) + len >= DTRACE_TEXT_MAX)
             break;
         Copy(character, to, len, char);
         to += len;
     }
     *to++ = '\0';
     return to;
+}
+
+/* A BPF program cannot read a page that the process has yet to touch, and a
+ * string constant is often on one.  A copy needs no such help. */
+
+static const char *
+S_dtrace_touch(const char *constant)
+{
+    const volatile char *s = constant;
+
+    while (*s)
+        s++;
+    return constant;
 }
 
 /* The first statement of a Perl sub.  Other ops come before it in a method or

@@ -73,20 +73,30 @@ S_dtrace_abandon(pTHX_ dtrace_stack *stack)
         Perl_dtrace_fire_done(stack->text + frame->name, 1);
 }
 
-/* Makes the frames agree with the contexts up to cxix: drops those whose calls
- * are over, and adds the subs that were entered unobserved.  Those get their
- * names only when they return, as a context's CV may be half freed by now. */
+/* Drops the frames of all calls but those running in context cxix or below,
+ * and returns the top one that is left. */
+
+static const dtrace_frame *
+S_dtrace_trim(pTHX_ dtrace_stack *stack, I32 cxix)
+{
+    const dtrace_frame *top;
+
+    while ((top = S_dtrace_top(stack))
+           && !S_dtrace_is_live(PL_curstackinfo, top, cxix))
+        S_dtrace_abandon(aTHX_ stack);
+    return top;
+}
+
+/* Makes the frames agree with the contexts up to cxix.  Subs that were entered
+ * unobserved get their names only when they return, as a context's CV may be
+ * half freed by now. */
 
 static dtrace_stack *
 S_dtrace_settle(pTHX_ I32 cxix)
 {
     dtrace_stack *const stack = S_dtrace_stack(aTHX);
-    const dtrace_frame *top;
+    const dtrace_frame *const top = S_dtrace_trim(aTHX_ stack, cxix);
     I32 i;
-
-    while ((top = S_dtrace_top(stack))
-           && !S_dtrace_is_live(PL_curstackinfo, top, cxix))
-        S_dtrace_abandon(aTHX_ stack);
 
     for (i = top ? top->cxix + 1 : 0; i <= cxix; i++) {
         if (S_dtrace_is_call(&cxstack[i]))
@@ -166,7 +176,8 @@ S_dtrace_close_sub(pTHX_ int flags)
     /* Destructors can yet run, and exit, before the context is popped. */
     cx->blk_u16 &= ~CXp_DTRACE_OPEN;
     cx->blk_u16 |= CXp_DTRACE_CLOSED;
-    Perl_dtrace_fire_sub(aTHX_ stack, &stack->frames[--stack->count], FALSE, flags);
+    Perl_dtrace_fire_sub(aTHX_ stack, &stack->frames[--stack->count], FALSE,
+                         flags);
 }
 
 void
@@ -296,18 +307,10 @@ Perl_dtrace_probe_load(pTHX_ const char *name, bool is_loading)
 void
 Perl_dtrace_load_done(pTHX_ I32 cxix, bool failed)
 {
-    dtrace_stack *stack;
-    const dtrace_frame *top;
+    dtrace_stack *const stack = S_dtrace_find_stack(PL_curstackinfo);
+    const dtrace_frame *const top =
+        stack ? S_dtrace_trim(aTHX_ stack, cxix) : NULL;
 
-    Perl_dtrace_unwind(aTHX_ cxix + 1);
-    stack = S_dtrace_find_stack(PL_curstackinfo);
-    if (!stack)
-        return;
-
-    /* With sub-return off, the frames of finished subs are still here. */
-    while ((top = S_dtrace_top(stack))
-           && !S_dtrace_is_live(PL_curstackinfo, top, cxix))
-        S_dtrace_abandon(aTHX_ stack);
     if (top && top->kind == DTRACE_LOAD && top->cxix == cxix) {
         stack->count--;
         Perl_dtrace_fire_done(stack->text + top->name, failed);
@@ -338,13 +341,18 @@ void
 Perl_dtrace_probe_op(pTHX_ const OP *op)
 {
     char buffer[DTRACE_TEXT_MAX];
-    const char *const name = buffer;
-    dSAVE_ERRNO; /* the name of a custom op is looked up */
+    const char *name = buffer;
 
     PERL_ARGS_ASSERT_DTRACE_PROBE_OP;
 
-    S_dtrace_copy_text(buffer, S_dtrace_pv_text(OP_NAME(op)));
-    RESTORE_ERRNO;
+    if (UNLIKELY(op->op_type == OP_CUSTOM)) {
+        dSAVE_ERRNO; /* its name is looked up */
+        S_dtrace_copy_text(buffer, S_dtrace_pv_text(OP_NAME(op)));
+        RESTORE_ERRNO;
+    }
+    else
+        name = S_dtrace_touch(PL_op_name[op->op_type]);
+
 #ifdef PERL_DTRACE_OP_GATE
     __asm__(".set PL_dtrace_op_semaphore, PL_dtrace_op_gate + 6");
 #endif
@@ -354,12 +362,9 @@ Perl_dtrace_probe_op(pTHX_ const OP *op)
 void
 Perl_dtrace_probe_phase(pTHX_ enum perl_phase phase)
 {
-    char buffers[2][DTRACE_TEXT_MAX];
-    const char *const new_phase = buffers[0];
-    const char *const old_phase = buffers[1];
+    const char *const new_phase = S_dtrace_touch(PL_phase_names[phase]);
+    const char *const old_phase = S_dtrace_touch(PL_phase_names[PL_phase]);
 
-    S_dtrace_copy_text(buffers[0], S_dtrace_pv_text(PL_phase_names[phase]));
-    S_dtrace_copy_text(buffers[1], S_dtrace_pv_text(PL_phase_names[PL_phase]));
     PERL_PHASE_CHANGE(new_phase, old_phase);
 }
 

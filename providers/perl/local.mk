@@ -46,6 +46,7 @@ INTERPRETER_TESTS += \
 
 EXTRA_DIST += \
 	build/deps/check-perl \
+	providers/perl/.clang-format \
 	tests/perl/cases.t \
 	tests/perl/cases \
 	tests/perl/lib

@@ -78,22 +78,22 @@ PERL_DTRACE_HOOK void Perl_dtrace_load_done(pTHX_ I32 cxix, bool failed);
 PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
 
 #  define PERL_DTRACE_IF(guard, call)                                          \
-      STMT_START {                                                             \
-          if (UNLIKELY(guard))                                                 \
-              call;                                                            \
-      } STMT_END
+    do {                                                                       \
+      if (UNLIKELY(guard))                                                     \
+        call;                                                                  \
+    } while (0)
 
 #  define PERL_DTRACE_SUBS_ENABLED()                                           \
-      (PERL_SUB_ENTRY_ENABLED() | PERL_SUB_RETURN_ENABLED())
+    (PERL_SUB_ENTRY_ENABLED() | PERL_SUB_RETURN_ENABLED())
 #  define PERL_DTRACE_XS_ENABLED()                                             \
-      (PERL_XS_ENTRY_ENABLED() | PERL_XS_RETURN_ENABLED())
+    (PERL_XS_ENTRY_ENABLED() | PERL_XS_RETURN_ENABLED())
 #  define PERL_DTRACE_LOADS_ENABLED()                                          \
-      (PERL_LOADING_FILE_ENABLED() | PERL_LOAD_DONE_ENABLED())
+    (PERL_LOADING_FILE_ENABLED() | PERL_LOAD_DONE_ENABLED())
 
 /* Calls an XS sub and is true, or leaves the call to the caller. */
 #  define PERL_DTRACE_CALL_XS(cv, flags)                                       \
-      (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                      \
-       && (Perl_dtrace_call_xs(aTHX_ cv, flags), TRUE))
+    (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                        \
+     && (Perl_dtrace_call_xs(aTHX_ cv, flags), TRUE))
 
 #else
 
@@ -105,54 +105,53 @@ PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
 
 /* These act on the sub of the current context. */
 #define PERL_DTRACE_PROBE_ENTRY(cv)                                            \
-    PERL_DTRACE_IF(PERL_SUB_ENTRY_ENABLED(),                                   \
-                   Perl_dtrace_probe_call(aTHX_ cv, TRUE))
+  PERL_DTRACE_IF(PERL_SUB_ENTRY_ENABLED(),                                     \
+                 Perl_dtrace_probe_call(aTHX_ cv, TRUE))
 #define PERL_DTRACE_PROBE_RETURN(cv)                                           \
-    PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                  \
-                   Perl_dtrace_probe_call(aTHX_ cv, FALSE))
+  PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                    \
+                 Perl_dtrace_probe_call(aTHX_ cv, FALSE))
 #define PERL_DTRACE_PROBE_UNWIND_RETURN()                                      \
-    PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                  \
-                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_UNWIND))
+  PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                    \
+                 Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_UNWIND))
 
 /* goto and callbacks use one context for several calls, so either probe needs
  * both hooks to know where one call ends and the next begins. */
 #define PERL_DTRACE_PROBE_GOTO_RETURN()                                        \
-    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
-                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_GOTO))
+  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                   \
+                 Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_GOTO))
 #define PERL_DTRACE_PROBE_GOTO_ENTRY()                                         \
-    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
-                   Perl_dtrace_sub_entry(aTHX_ PERL_DTRACEf_GOTO))
+  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                   \
+                 Perl_dtrace_sub_entry(aTHX_ PERL_DTRACEf_GOTO))
 #define PERL_DTRACE_PROBE_CALLBACK_ENTRY()                                     \
-    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_entry(aTHX))
+  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_entry(aTHX))
 #define PERL_DTRACE_PROBE_CALLBACK_RETURN()                                    \
-    PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                 \
-                   Perl_dtrace_callback_return(aTHX))
+  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_return(aTHX))
 
 /* Control will not come back to the C code that context cxix was running. */
 #define PERL_DTRACE_UNWIND(cxix)                                               \
-    PERL_DTRACE_IF(PL_dtrace_has_frames, Perl_dtrace_unwind(aTHX_ cxix))
+  PERL_DTRACE_IF(PL_dtrace_has_frames, Perl_dtrace_unwind(aTHX_ cxix))
 
 #define PERL_DTRACE_PROBE_FILE_LOADING(name)                                   \
-    PERL_DTRACE_IF(PERL_DTRACE_LOADS_ENABLED(),                                \
-                   Perl_dtrace_probe_load(aTHX_ name, TRUE))
+  PERL_DTRACE_IF(PERL_DTRACE_LOADS_ENABLED(),                                  \
+                 Perl_dtrace_probe_load(aTHX_ name, TRUE))
 #define PERL_DTRACE_PROBE_FILE_LOADED(name)                                    \
-    PERL_DTRACE_IF(PERL_LOADED_FILE_ENABLED(),                                 \
-                   Perl_dtrace_probe_load(aTHX_ name, FALSE))
+  PERL_DTRACE_IF(PERL_LOADED_FILE_ENABLED(),                                   \
+                 Perl_dtrace_probe_load(aTHX_ name, FALSE))
 #define PERL_DTRACE_PROBE_FILE_MISSING()                                       \
-    PERL_DTRACE_IF(PL_dtrace_has_frames,                                       \
-                   Perl_dtrace_load_done(aTHX_ cxstack_ix, TRUE))
+  PERL_DTRACE_IF(PL_dtrace_has_frames,                                         \
+                 Perl_dtrace_load_done(aTHX_ cxstack_ix, TRUE))
 /* cx is the current context, an eval; only that of a file has a name. */
 #define PERL_DTRACE_PROBE_FILE_DONE(cx, failed)                                \
-    PERL_DTRACE_IF(PL_dtrace_has_frames && (cx)->blk_eval.old_namesv,          \
-                   Perl_dtrace_load_done(aTHX_ cxstack_ix - 1, failed))
+  PERL_DTRACE_IF(PL_dtrace_has_frames && (cx)->blk_eval.old_namesv,            \
+                 Perl_dtrace_load_done(aTHX_ cxstack_ix - 1, failed))
 
 #define PERL_DTRACE_PROBE_DIE(exception)                                       \
-    PERL_DTRACE_IF(PERL_DIE_ENABLED(), Perl_dtrace_die(aTHX_ exception))
+  PERL_DTRACE_IF(PERL_DIE_ENABLED(), Perl_dtrace_die(aTHX_ exception))
 #define PERL_DTRACE_PROBE_OP(op)                                               \
-    PERL_DTRACE_IF(PERL_OP_ENTRY_ENABLED(), Perl_dtrace_probe_op(aTHX_ op))
+  PERL_DTRACE_IF(PERL_OP_ENTRY_ENABLED(), Perl_dtrace_probe_op(aTHX_ op))
 #define PERL_DTRACE_PROBE_PHASE(phase)                                         \
-    PERL_DTRACE_IF(PERL_PHASE_CHANGE_ENABLED(),                                \
-                   Perl_dtrace_probe_phase(aTHX_ phase))
+  PERL_DTRACE_IF(PERL_PHASE_CHANGE_ENABLED(),                                  \
+                 Perl_dtrace_probe_phase(aTHX_ phase))
 
 /*
  * ex: set ts=8 sts=4 sw=4 et:
