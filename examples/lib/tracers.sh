@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Finding a tracer, and the command line that each one wants.
+
+MAP_SIZE=${BPFTRACE_MAP_KEYS_MAX:-32768}
+
+# By default SystemTap gives up on a long report, and on a process that does little but call.
+STAP_OPTIONS=(-DMAXACTION=100000 -DSTP_NO_OVERLOAD)
+
+# tracer_program TRACER: its path, or nothing.
+tracer_program() {
+	local program name=${1/systemtap/stap}
+	while IFS= read -r program; do
+		if [[ $1 != dtrace ]] || is_real_dtrace "$program"; then
+			printf '%s\n' "$program"
+			return
+		fi
+	done < <(PATH=$PATH:/usr/sbin type -aP "$name")
+}
+
+why_missing() {
+	case $1 in
+	bpftrace) echo 'bpftrace is not installed (Debian and Fedora: package bpftrace).' ;;
+	systemtap) echo "SystemTap is not installed (Debian and Fedora: package systemtap, with the kernel's headers)." ;;
+	dtrace)
+		if have dtrace; then
+			echo "$(type -P dtrace) is only SystemTap's shim, which builds probes and cannot trace."
+		fi
+		echo "DTrace is not installed (on Linux: Oracle's, in the package dtrace)."
+		;;
+	esac
+}
+
+# Sets TRACER, if the user did not, and TRACER_PROGRAM.
+choose_tracer() {
+	local candidate reasons=()
+	for candidate in ${TRACER:-bpftrace dtrace systemtap}; do
+		TRACER_PROGRAM=$(tracer_program "$candidate")
+		if [[ -n $TRACER_PROGRAM ]]; then
+			TRACER=$candidate
+			return
+		fi
+		reasons+=("$(why_missing "$candidate")")
+	done
+	die "cannot run $JOB without ${TRACER:-a tracer}" "${reasons[@]}"
+}
+
+# SystemTap and a native DTrace can be granted to other users, so they speak for themselves.
+check_privilege() {
+	[[ $TRACER == systemtap || $OSTYPE != linux* ]] || may_trace ||
+		die "$TRACER needs root (CAP_SYS_ADMIN) to set probes" 'Run the same command with sudo.'
+}
+
+# exec_bpftrace SCRIPT [ARGUMENT]
+exec_bpftrace() {
+	local words=("$TRACER_PROGRAM" -q -k -B line -p "$PID" "$1" "$LIBRARY")
+	# A script's second parameter is its own argument if it takes one, else the pid.
+	! grep -q '[$]2' "$1" || words+=("${2-$PID}")
+
+	export BPFTRACE_STRLEN=$STRING_SIZE
+	export BPFTRACE_MAP_KEYS_MAX=$MAP_SIZE
+	export BPFTRACE_PERF_RB_PAGES=${BPFTRACE_PERF_RB_PAGES:-1024}
+
+	# Containers seldom mount tracefs, which tracepoints need. This mount ends with bpftrace.
+	if [[ ! -d /sys/kernel/tracing/events ]] && unshare --mount true 2>/dev/null; then
+		exec unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing; exec "$@"' sh "${words[@]}"
+	fi
+	exec "${words[@]}"
+}
+
+# exec_dtrace SCRIPT [ARGUMENT]
+exec_dtrace() {
+	local options=()
+	# With no library to preload, a command's probes appear only after it is released.
+	[[ -n $LIBRARY || ${#COMMAND[@]} == 0 ]] || options=(-Z)
+	exec "$TRACER_PROGRAM" "${options[@]}" -p "$PID" -s "$@"
+}
+
+# exec_systemtap SCRIPT [ARGUMENT]
+exec_systemtap() {
+	exec "$TRACER_PROGRAM" "${STAP_OPTIONS[@]}" -x "$PID" "$1" "$LIBRARY" "${@:2}"
+}
+
+exec_tracer() {
+	local arguments=()
+	[[ $JOB != slow-subs ]] || arguments=("${LIMIT:-100}")
+	"exec_$TRACER" "$(job_script "$JOB" "$TRACER")" "${arguments[@]}"
+}

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Every bpftrace script, run for real on its workload.
+
+load ../helpers/common
+
+setup() {
+	need_program bpftrace
+	need_tracing
+}
+
+check_job() {
+	"need_$1"
+	"$BATS_TEST_DIRNAME/run-job" bpftrace "$2" "$BATS_TEST_TMPDIR/report"
+	"$BATS_TEST_DIRNAME/check-report" "$2" "$BATS_TEST_TMPDIR/report"
+}
+
+@test "dies" { check_job perl dies; }
+@test "load-time" { check_job perl load-time; }
+@test "page-faults" { check_job perl page-faults; }
+@test "slow-subs" { check_job perl slow-subs; }
+@test "sub-latency" { check_job perl sub-latency; }
+@test "sub-time" { check_job perl sub-time; }
+@test "subs-tree" { check_job perl subs-tree; }
+@test "subs" { check_job perl subs; }
+@test "syscalls" { check_job perl syscalls; }
+@test "allocations" { check_job ruby allocations; }
+@test "cache-clears" { check_job ruby cache-clears; }
+@test "cache-misses" { check_job ruby cache-misses; }
+@test "cache-rate" { check_job ruby cache-rate; }
+@test "gc-pauses" { check_job ruby gc-pauses; }
+@test "method-flow" { check_job ruby method-flow; }
+@test "method-time" { check_job ruby method-time; }
+@test "methods" { check_job ruby methods; }
