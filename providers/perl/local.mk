@@ -42,11 +42,38 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/verify.pl
 
 INTERPRETER_TESTS += \
-	tests/perl/cases.t
+	tests/perl/arguments.t \
+	tests/perl/attach.t \
+	tests/perl/cases.t \
+	tests/perl/extension.t \
+	tests/perl/programs.t
 
 EXTRA_DIST += \
 	build/deps/check-perl \
 	providers/perl/.clang-format \
+	bench/perl/idle \
+	tests/perl/arguments.t \
+	tests/perl/attach.t \
 	tests/perl/cases.t \
+	tests/perl/extension.t \
+	tests/perl/matrix \
+	tests/perl/programs.t \
 	tests/perl/cases \
-	tests/perl/lib
+	tests/perl/lib \
+	tests/perl/xs
+
+# These targets build interpreters of their own, and take minutes to hours.
+PERL_RELEASES = 5.32.1 5.36.0 5.40.1 5.42.3
+PERL_BENCH_RELEASE = 5.40.1
+perl_tool = PROBESMITH='$(abs_top_builddir)/probesmith' $(PERL)
+
+.PHONY: check-perl-matrix check-perl-builds bench-perl-idle
+
+check-perl-matrix: all
+	$(perl_tool) $(top_srcdir)/tests/perl/matrix perl-matrix $(PERL_RELEASES)
+
+check-perl-builds: all
+	PROBESMITH='$(abs_top_builddir)/probesmith' prove -v $(top_srcdir)/tests/perl/builds
+
+bench-perl-idle: all
+	$(perl_tool) $(top_srcdir)/bench/perl/idle $(PERL_BENCH_RELEASE)

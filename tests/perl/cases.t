@@ -9,7 +9,7 @@ use lib "$Bin/lib";
 use Test::More;
 
 use Interpreter;
-use Nesting qw(by_program is_entry is_return nesting_faults);
+use Nesting qw(by_program is_entry is_return nesting_faults trace);
 use Recorder;
 use Support qw(slurp);
 
@@ -43,15 +43,6 @@ sub observed ( $case, @events ) {
         grep    { $_->{probe} ne 'phase-change' } @events;
 }
 
-sub token ($event) {
-    return "done=$event->{status}"       if $event->{probe} eq 'load-done';
-    return $event->{probe} =~ s/-file//r if !defined $event->{name};
-    my @flags = map { (qw(unwind goto callback))[$_] } grep { $event->{flags} >> $_ & 1 } 0 .. 2;
-    return join '/',
-        ( is_entry($event) ? '+' : '-' ) . ( $event->{probe} =~ /^xs/ ? 'xs:' : '' ) . $event->{name},
-        @flags;
-}
-
 sub check ( $case, $output, @all ) {
     is_deeply [ nesting_faults(@all) ], [], 'every entry has its return';
     my @events = observed( $case, @all );
@@ -65,7 +56,7 @@ sub check ( $case, $output, @all ) {
             [ sort split ' ', $case->{want}[0] =~ s{=N/N}{=$n/$n}r ], 'counts'
             or diag explain \%counts;
     }
-    is "@{[ map { token($_) } @events ]}", "@{ $case->{trace} }", 'trace' if $case->{trace};
+    is trace(@events), "@{ $case->{trace} }", 'trace' if $case->{trace};
 
     my %packages = map { $_->{package} => 1 } @calls;
     is_deeply [ keys %packages ], $case->{'want-package'}, 'package' if $case->{'want-package'};

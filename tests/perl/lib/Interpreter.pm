@@ -10,7 +10,7 @@ use File::Basename qw(basename dirname);
 use File::Copy     qw(cp);
 use File::Temp     qw(tempdir);
 
-use Support qw(capture probesmith skip_or_fail);
+use Support qw(capture must probesmith skip_or_fail slurp spew);
 
 # The default build, unless PROBESMITH_TEST_PERL names another build or an executable.
 sub under_test ($class) {
@@ -69,9 +69,33 @@ sub private_copy ($self) {
     return bless \%copy, ref $self;
 }
 
-sub command ( $self, @arguments ) {
+# Turns every probe on for good, by raising its semaphore in FILE. The interpreter then does all the
+# work of being traced, with no tracer and no privilege.
+sub preset_semaphores ($file) {
+    my ( $address, $offset ) = map {hex}
+        must( 'readelf', '--wide', '--sections', $file ) =~ /\s\.probes\s+PROGBITS\s+(\w+)\s+(\w+)/
+        or croak "$file has no semaphores";
+    my @semaphores = must( 'readelf', '--notes', $file ) =~ /Semaphore: (0x\w+)/g;
+
+    my $image = slurp($file);
+    substr $image, hex($_) - $address + $offset, 2, pack 'S', 1 for @semaphores;
+    chmod 0755, $file or croak "cannot chmod $file: $!";
+    spew( $file, $image );
+    return;
+}
+
+sub preset_copy ($self) {
+    my $copy = $self->private_copy;
+    preset_semaphores( $copy->library );
+    return $copy;
+}
+
+sub command ( $self, @arguments ) { return $self->command_under( [], @arguments ) }
+
+# WRAPPER is a command such as valgrind.
+sub command_under ( $self, $wrapper, @arguments ) {
     my %env = ( PERL_HASH_SEED => 1, PERL5OPT => '', PERL5LIB => '', $self->{env}->%* );
-    return ( 'env', ( map {"$_=$env{$_}"} sort keys %env ), $self->{perl}, @arguments );
+    return ( 'env', ( map {"$_=$env{$_}"} sort keys %env ), @$wrapper, $self->{perl}, @arguments );
 }
 
 sub run ( $self, @arguments ) { return capture( $self->command(@arguments) ) }

@@ -1,12 +1,12 @@
 package Nesting;
 
-# The rules that every recording obeys.
+# Reading a recording, and the rules that every one obeys.
 
 use v5.36;
 
 use Exporter qw(import);
 
-our @EXPORT_OK = qw(by_program is_entry is_return nesting_faults);
+our @EXPORT_OK = qw(by_program is_entry is_return nesting_faults trace);
 
 sub is_entry  ($event) { return scalar $event->{probe} =~ /^(?:sub|xs)-entry$/ }
 sub is_return ($event) { return scalar $event->{probe} =~ /^(?:sub|xs)-return$/ }
@@ -19,6 +19,20 @@ sub by_program (@events) {
         push $programs[-1]->@*, $event;
     }
     return @programs;
+}
+
+sub _token ($event) {
+    return "done=$event->{status}"       if $event->{probe} eq 'load-done';
+    return $event->{probe} =~ s/-file//r if !defined $event->{name};
+    my @flags = map { (qw(unwind goto callback))[$_] } grep { $event->{flags} >> $_ & 1 } 0 .. 2;
+    return join '/',
+        ( is_entry($event) ? '+' : '-' ) . ( $event->{probe} =~ /^xs/ ? 'xs:' : '' ) . $event->{name},
+        @flags;
+}
+
+# The events in the notation of cases/README.
+sub trace (@events) {
+    return join ' ', map { _token($_) } grep { $_->{probe} ne 'phase-change' } @events;
 }
 
 sub _identity ($event) {

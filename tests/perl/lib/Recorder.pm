@@ -34,13 +34,16 @@ sub need_tracing () {
     return;
 }
 
-sub _clause ( $library, $probe ) {
+# bpftrace reads 63 bytes of a string. PROBE+N skips the first N bytes of its first argument.
+sub _clause ( $library, $description ) {
+    my ( $probe, $skip ) = split /\+/, $description;
     my ( @formats, @values );
     for my $argument ( $ARGUMENTS{$probe}->@* ) {
         my $type = substr $argument, -1;
         push @values,  sprintf $type eq 's' ? 'str(arg%d)' : 'arg%d', scalar @formats;
         push @formats, "%$type";
     }
+    $values[0] = "str(arg0 + $skip)" if $skip;
     my $format = join '\x1f', '\x1e%llu', '%d', '%d', $probe, @formats;
     return sprintf qq{usdt:%s:perl:%s { printf("%s\\x1d", nsecs, pid, tid, %s); }\n},
         $library, $probe =~ s/-/__/r, $format, join ', ', @values;

@@ -11,7 +11,8 @@ use File::Basename qw(dirname);
 use POSIX          ();
 use Time::HiRes    ();
 
-our @EXPORT_OK = qw(capture must probesmith skip_or_fail slurp spawn spew top_srcdir wait_until);
+our @EXPORT_OK =
+    qw(build_perl capture must probesmith skip_or_fail slurp spawn spew top_srcdir wait_until);
 
 my $top_srcdir = abs_path( dirname(__FILE__) . '/../../..' );
 
@@ -59,9 +60,18 @@ sub must (@command) {
     return $run->{output};
 }
 
+sub _probesmith () { return $ENV{PROBESMITH} // "$top_srcdir/_build/probesmith" }
+
+# Builds the perl called NAME unless it is up to date, and returns its executable.
+sub build_perl ( $name, $spec, @options ) {
+    system( _probesmith(), 'build', $spec, '--name', $name, @options ) == 0
+        or croak "cannot build $name";
+    return probesmith( 'prefix', $name ) . '/bin/perl';
+}
+
 # The one line that a subcommand prints, or undef if it fails.
 sub probesmith (@arguments) {
-    my $run = capture( $ENV{PROBESMITH} // "$top_srcdir/build/harness", @arguments );
+    my $run = capture( _probesmith(), @arguments );
     return $run->{status} ? undef : $run->{output} =~ s/\n\z//r;
 }
 
