@@ -154,6 +154,7 @@ main() {
 
 	DTRACE=$(find_dtrace "$DTRACE_OPTION")
 	check_dependencies all "$INTERPRETER" "$(source_decompressor)" || exit
+	use_dtrace_headers
 	identify_source
 	choose_places
 	check_places

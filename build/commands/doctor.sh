@@ -63,6 +63,7 @@ main() {
 	check perl 'can be built' check_dependencies all perl xz
 	check ruby 'can be built' check_dependencies all ruby xz
 	if [[ -n $DTRACE ]] && have "${COMPILER[0]}"; then
+		use_dtrace_headers
 		check dtrace "$DTRACE is $(describe_dtrace "$DTRACE"), and builds probes" try_dtrace "$SCRATCH"
 	fi
 	if mirror=$(debian_mirror); then

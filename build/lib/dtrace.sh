@@ -31,6 +31,14 @@ find_dtrace() {
 	[[ -z $real ]] || gnu realpath -s -- "$real"
 }
 
+# Oracle's DTrace keeps <sys/usdt.h> off the compiler's path, where it would clash with SystemTap's.
+use_dtrace_headers() {
+	local folder
+	if is_real_dtrace "$DTRACE" && folder=$(pkg-config --variable=sdtincludedir dtrace_sdt 2>/dev/null); then
+		export CPATH=${CPATH:+$CPATH:}$folder
+	fi
+}
+
 # trial_step WHAT COMMAND...
 trial_step() {
 	local output
