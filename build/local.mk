@@ -7,6 +7,7 @@ nobase_dist_pkgdata_DATA += \
 	build/commands/doctor.sh \
 	build/commands/exec.sh \
 	build/commands/list.sh \
+	build/commands/patches.sh \
 	build/commands/prefix.sh \
 	build/commands/remove.sh \
 	build/lang/perl.sh \
@@ -36,4 +37,43 @@ nobase_dist_pkgdata_DATA += \
 	build/trial/main.c \
 	build/trial/provider.d
 
-EXTRA_DIST += .shellcheckrc
+dist_doc_DATA += README.md docs/building.md docs/developing.md
+
+harness_tests = \
+	tests/harness/interruptions.bats \
+	tests/harness/build.bats \
+	tests/harness/failures.bats \
+	tests/harness/installs.bats \
+	tests/harness/patches.bats \
+	tests/harness/sources.bats \
+	tests/harness/usage.bats
+QUICK_TESTS += $(harness_tests)
+
+# These run make or replace an install, so they take their turns after the others.
+kit_tests = tests/kit/builds.bats tests/kit/demo.bats tests/kit/install.bats
+check-kit: all
+	$(MAKE) $(AM_MAKEFLAGS) -j1 check TESTS='$(kit_tests)'
+
+linters = lint-format lint-shell lint-ruby lint-perl lint-tidy-harness lint-tidy-perl lint-tidy-ruby
+lint: $(linters) tidy
+$(linters): all
+	$(AM_V_GEN)$(top_srcdir)/build/lint $(@:lint-%=%)
+
+.PHONY: check-kit lint $(linters)
+
+EXTRA_DIST += \
+	.shellcheckrc \
+	providers/.clang-tidy \
+	build/check \
+	build/demo \
+	build/lint \
+	build/lib/bootstrap.sh \
+	build/deps/check-kit \
+	build/deps/demo \
+	build/deps/kit \
+	$(harness_tests) \
+	$(kit_tests) \
+	tests/harness/fixture \
+	tests/harness/fixture.bash \
+	tests/harness/manifest-1 \
+	tests/harness/server.pl

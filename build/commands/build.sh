@@ -58,20 +58,15 @@ choose_places() {
 	[[ ! -d $SOURCE || $TARGET/ != "$SOURCE"/* ]] ||
 		die "the prefix '$TARGET' is inside --source, which is never modified" 'Choose another --prefix.'
 
-	WORK=$TREES_DIR/$id${DESTDIR_OPTION:++destdir}
-	TREE=$WORK/source
+	use_work_folder "$id${DESTDIR_OPTION:++destdir}"
 	STAGED=$WORK/stage$INSTALL_PREFIX
-	LOG=$LOGS_DIR/${WORK##*/}.log
 }
 
 check_places() {
-	local home_remedy='Set PROBESMITH_HOME to another folder.'
 	require_buildable_path 'the prefix' "$INSTALL_PREFIX" 'Choose another --prefix or PROBESMITH_HOME.'
 	require_buildable_path 'the path of dtrace' "$DTRACE" 'Link to it from another folder.'
 	[[ $TARGET/ != "$TREES_DIR"/* && $TREES_DIR/ != "$TARGET"/* && $TARGET != / ]] ||
 		die "the prefix '$TARGET' overlaps the build trees" 'Choose another --prefix.'
-	require_creatable "$WORK" "$home_remedy"
-	require_creatable "$LOGS_DIR" "$home_remedy"
 	require_creatable "$(dirname -- "$TARGET")" \
 		'An install is completed beside its prefix; choose a --prefix in a folder that you can write.'
 }
@@ -122,13 +117,10 @@ is_up_to_date() {
 }
 
 run_stages() {
-	make_trees_dir
-	mkdir -p -- "$LOGS_DIR"
-	: >"$LOG"
+	start_log
 	# A half-run configure script leaves answers behind, so only a configured tree is resumed.
 	if ! is_done configure; then
-		remove_tree "$WORK"
-		mkdir -p -- "$WORK"
+		empty_work_folder
 		stage dependencies
 		[[ -n $SOURCE ]] || stage fetch
 		stage unpack

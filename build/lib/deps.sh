@@ -37,7 +37,7 @@ has_dependency() {
 missing_dependencies() {
 	local group kind what debian fedora
 	while read -r group kind what debian fedora; do
-		[[ " $* " == *" $group "* || ($group == unpack && " $* " == *" $what "*) ]] || continue
+		[[ " $* " == *" $group "* || " $* " == *" $what "* ]] || continue
 		[[ $kind != compiler ]] || what=${COMPILER[0]}
 		has_dependency "$kind" "$what" || echo "$what $debian $fedora"
 	done < <(data_lines "$KIT/build/deps/interpreters")

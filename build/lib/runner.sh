@@ -3,6 +3,27 @@
 
 STAGE_PID=''
 
+# use_work_folder ID: set WORK, which holds a run's files; TREE, the source in it; and LOG.
+use_work_folder() {
+	local remedy='Set PROBESMITH_HOME to another folder.'
+	WORK=$TREES_DIR/$1
+	TREE=$WORK/source
+	LOG=$LOGS_DIR/$1.log
+	require_creatable "$WORK" "$remedy"
+	require_creatable "$LOGS_DIR" "$remedy"
+}
+
+empty_work_folder() {
+	make_trees_dir
+	remove_tree "$WORK"
+	mkdir -p -- "$WORK"
+}
+
+start_log() {
+	mkdir -p -- "$LOGS_DIR"
+	: >"$LOG"
+}
+
 # run COMMAND...: log a command, and run it.
 run() {
 	printf '+ %s\n' "${*@Q}"
