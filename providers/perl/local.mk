@@ -41,7 +41,12 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/perldtrace.d \
 	providers/perl/verify.pl
 
+QUICK_TESTS += \
+	tests/perl/results.t \
+	tests/perl/series.t
+
 INTERPRETER_TESTS += \
+	tests/perl/preset.t \
 	tests/perl/arguments.t \
 	tests/perl/attach.t \
 	tests/perl/cases.t \
@@ -57,7 +62,11 @@ EXTRA_DIST += \
 	tests/perl/cases.t \
 	tests/perl/extension.t \
 	tests/perl/matrix \
+	tests/perl/preset.t \
 	tests/perl/programs.t \
+	tests/perl/results.t \
+	tests/perl/series.t \
+	tests/perl/builds \
 	tests/perl/cases \
 	tests/perl/lib \
 	tests/perl/xs

@@ -53,7 +53,7 @@ my @checks = (
         die => 'eval { require Throws }',
         "thrown\n|Throws.pm|2", "thrown\nCompilation failed in require at -e line 1.\n|-e|1"
     ],
-    [ die => 'eval q{ my $x = 1 1 }' => qr/^syntax error at \(eval 1\) line 1/ ],
+    [ die => 'eval q{ my $x = 1 1 }' => qr/^syntax error at \(eval 1\) line 1[^&]*\z/ ],
 
     [ 'loading-file' => 'require Good; require Good; do "Good.pm"; require 5', 'Good.pm', 'Good.pm' ],
     [ 'loaded-file'  => '$::name = "Meddles.pm"; require $::name',             'Meddles.pm' ],
@@ -100,7 +100,7 @@ for my $check (@checks) {
     my @got = map { join( '|', @$_{ $FIELDS{$probe}->@* } ) =~ s/0x\w+/ADDRESS/r }
         grep { $_->{probe} eq $probe } ( shift @recordings )->@*;
     my $name = "$probe: " . $code =~ s/[^ -~]|#/ /gr;
-    if ( ref $expected[0] ) { ok @got == 1 && $got[0] =~ $expected[0], $name or diag explain \@got }
+    if ( ref $expected[0] ) { like join( '&', @got ), $expected[0], $name }
     else                    { is_deeply \@got, \@expected, $name }
 }
 

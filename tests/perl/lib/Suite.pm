@@ -51,8 +51,8 @@ sub parse_log ($text) {
 
     # Other tests' diagnostics can come before a name, and between it and its verdict.
     my %files;
-    while ( $progress =~ m{((?:\.\./)?(?:[\w-]+/)+[\w.+-]+\.(?:t|pl)) \.{2,} (skipped)?}g ) {
-        $files{$1} = $2 // 'ok';
+    while ( $progress =~ m{((?:\.\./)?(?:[\w-]+/)+[\w.+-]+\.(?:t|pl)) \.{2,}( skipped)?}g ) {
+        $files{$1} = $2 ? 'skipped' : 'ok';
     }
     for my $entry ( split /^(?=\S)/m, $summary // '' ) {
         my ( $name, $status ) = $entry =~ /\A(\S+)\s+\(Wstat: (\d+)/ or next;
