@@ -41,6 +41,9 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/perldtrace.d \
 	providers/perl/verify.pl
 
+dist_doc_DATA += \
+	docs/perl-probes.md
+
 QUICK_TESTS += \
 	tests/perl/results.t \
 	tests/perl/series.t
