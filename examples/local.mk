@@ -61,12 +61,12 @@ nobase_dist_pkgdata_DATA += \
 	examples/systemtap/syscalls.stp
 
 INTERPRETER_TESTS += \
-	tests/examples/bpftrace.bats
+	tests/examples/jobs.bats
 
 EXTRA_DIST += \
 	build/deps/check-examples \
 	tests/examples/.rubocop.yml \
-	tests/examples/bpftrace.bats \
+	tests/examples/jobs.bats \
 	tests/examples/check-report \
 	tests/examples/expected/allocations.txt \
 	tests/examples/expected/cache-clears.txt \

@@ -144,9 +144,8 @@ main() {
 	[[ -n $STOCK || -n ${PROBESMITH_BIN-} ]] ||
 		die "the harness needs the probesmith command to verify a build" "Run 'probesmith build'."
 
-	DTRACE=$(find_dtrace "$DTRACE_OPTION")
+	choose_dtrace "$DTRACE_OPTION"
 	check_dependencies all "$INTERPRETER" "$(source_decompressor)" || exit
-	use_dtrace_headers
 	identify_source
 	choose_places
 	check_places

@@ -39,9 +39,7 @@ check_home() {
 report_tracers() {
 	local tracer found=() program
 	for tracer in bpftrace stap; do ! have "$tracer" || found+=("$tracer"); done
-	while IFS= read -r program; do
-		! is_real_dtrace "$program" || found+=("$program")
-	done < <(PATH=$PATH:/usr/sbin type -aP dtrace | sort -u)
+	! program=$(real_dtrace) || found+=("$program")
 	row tracers "${found[*]:-none for the example scripts; install bpftrace}"
 }
 
@@ -55,7 +53,7 @@ main() {
 	*) usage_error 'doctor takes only --dtrace PROGRAM' ;;
 	esac
 	STATUS=0
-	DTRACE=$(find_dtrace "$DTRACE_OPTION")
+	choose_dtrace "$DTRACE_OPTION"
 	SCRATCH=$(mktemp -d)
 	trap 'remove_tree "$SCRATCH"' EXIT
 
@@ -63,8 +61,7 @@ main() {
 	check perl 'can be built' check_dependencies all perl xz
 	check ruby 'can be built' check_dependencies all ruby xz
 	if [[ -n $DTRACE ]] && have "${COMPILER[0]}"; then
-		use_dtrace_headers
-		check dtrace "$DTRACE is $(describe_dtrace "$DTRACE"), and builds probes" try_dtrace "$SCRATCH"
+		check dtrace "$(describe_dtrace)" try_dtrace "$SCRATCH"
 	fi
 	if mirror=$(debian_mirror); then
 		row sources "Debian's archive at $(sed -E 's|://[^/@]*@|://|' <<<"$mirror"), then upstream's site"

@@ -21,12 +21,3 @@ debian_mirror() {
 debian_download() {
 	"$APT_HELPER" -o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=2 download-file "$1" "$2"
 }
-
-# private_apt DIRECTORY ARGS...: apt-get on DIRECTORY/sources.list, touching nothing outside it.
-private_apt() {
-	mkdir -p -- "$1/lists/partial" "$1/cache/archives/partial"
-	: >>"$1/status"
-	apt-get -o "Dir::Etc::sourcelist=$1/sources.list" -o Dir::Etc::sourceparts=- \
-		-o "Dir::State::lists=$1/lists" -o "Dir::State::status=$1/status" -o "Dir::Cache=$1/cache" \
-		-o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true "${@:2}"
-}

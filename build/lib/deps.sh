@@ -29,7 +29,7 @@ has_dependency() {
 	program) have "$2" ;;
 	header) has_header "$2" ;;
 	dtrace) [[ -n $DTRACE ]] ;;
-	shim) { [[ -n $DTRACE ]] && is_real_dtrace "$DTRACE"; } || has_header "$2" ;;
+	shim) [[ -n $DTRACE_IS_REAL ]] || has_header "$2" ;;
 	esac
 }
 

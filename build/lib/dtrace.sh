@@ -3,40 +3,50 @@
 
 # A real DTrace reports its D version. SystemTap's shim, which only builds probes, refuses -V.
 is_real_dtrace() {
-	[[ $("$1" -V 2>&1 </dev/null) =~ (Sun|Oracle)\ D\ [0-9] ]]
+	[[ $("$1" -V 2>&1 </dev/null) =~ :\ ([[:alpha:]]+\ )?D\ [0-9] ]]
 }
 
-# describe_dtrace PROGRAM
-describe_dtrace() {
-	if is_real_dtrace "$1"; then echo 'a real DTrace'; else echo "SystemTap's shim"; fi
+# all_programs NAME: each one in PATH, and in /usr/sbin, where a real DTrace is.
+all_programs() {
+	PATH=$PATH:/usr/sbin type -aP -- "$1" | awk '!seen[$0]++' || true
 }
 
-# find_dtrace [PROGRAM]: its absolute path, or nothing. Where both kinds are installed the shim
-# wins, since every Linux tracer reads its probes.
-find_dtrace() {
-	local program real=''
-	if [[ -n ${1-} ]]; then
-		program=$(type -P -- "$1") || true
-		[[ -x $program ]] || die "--dtrace: '$1' is not a program that can be run" 'Give the path of a dtrace.'
-		gnu realpath -s -- "$program"
-		return
-	fi
+# real_dtrace: the first one installed. Fails if there is none.
+real_dtrace() {
+	local program
 	while IFS= read -r program; do
-		if ! is_real_dtrace "$program"; then
-			gnu realpath -s -- "$program"
-			return
-		fi
-		real=${real:-$program}
-	done < <(PATH=$PATH:/usr/sbin type -aP dtrace)
-	[[ -z $real ]] || gnu realpath -s -- "$real"
+		! is_real_dtrace "$program" || { printf '%s\n' "$program" && return; }
+	done < <(all_programs dtrace)
+	return 1
 }
 
-# Oracle's DTrace keeps <sys/usdt.h> off the compiler's path, where it would clash with SystemTap's.
-use_dtrace_headers() {
-	local folder
-	if is_real_dtrace "$DTRACE" && folder=$(pkg-config --variable=sdtincludedir dtrace_sdt 2>/dev/null); then
+# choose_dtrace [PROGRAM]: set DTRACE, to nothing if there is none, and DTRACE_IS_REAL. Where both kinds
+# are installed the shim wins, since every Linux tracer reads its probes.
+choose_dtrace() {
+	local programs program folder
+	if [[ -n ${1-} ]]; then
+		programs=("$(type -P -- "$1" || true)")
+		[[ -x ${programs[0]} ]] || die "--dtrace: '$1' is not a program that can be run" 'Give the path of a dtrace.'
+	else
+		mapfile -t programs < <(all_programs dtrace)
+	fi
+
+	DTRACE=${programs[0]-} DTRACE_IS_REAL=${programs[0]:+yes}
+	for program in "${programs[@]}"; do
+		is_real_dtrace "$program" || { DTRACE=$program DTRACE_IS_REAL='' && break; }
+	done
+	[[ -z $DTRACE ]] || DTRACE=$(gnu realpath -s -- "$DTRACE")
+
+	# Oracle's DTrace keeps <sys/usdt.h> off the compiler's path, where it would clash with SystemTap's.
+	if [[ -n $DTRACE_IS_REAL ]] && folder=$(pkg-config --variable=sdtincludedir dtrace_sdt 2>/dev/null); then
 		export CPATH=${CPATH:+$CPATH:}$folder
 	fi
+}
+
+describe_dtrace() {
+	local kind="SystemTap's shim"
+	[[ -z $DTRACE_IS_REAL ]] || kind='a real DTrace'
+	echo "$DTRACE is $kind, and builds probes"
 }
 
 # trial_step WHAT COMMAND...
@@ -52,7 +62,7 @@ try_dtrace() (
 	local options=() objects=(main.o)
 	mkdir -p -- "$1" && cp -- "$KIT"/build/trial/* "$1" && cd -- "$1" || exit
 	# As the interpreters do: without -xnolibs, some systems let only root run dtrace -h.
-	! is_real_dtrace "$DTRACE" || options=(-xnolibs)
+	[[ -z $DTRACE_IS_REAL ]] || options=(-xnolibs)
 
 	trial_step 'dtrace -h' "$DTRACE" "${options[@]}" -h -s provider.d -o provider.h
 	grep -qs TRIAL_SUB_ENTRY_ENABLED provider.h ||

@@ -4,6 +4,6 @@
 stage_dependencies() {
 	remove_tree "$WORK/trial"
 	try_dtrace "$WORK/trial"
-	echo "$DTRACE is $(describe_dtrace "$DTRACE"), and builds probes"
+	describe_dtrace
 	remove_tree "$WORK/trial"
 }

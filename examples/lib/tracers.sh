@@ -8,13 +8,7 @@ STAP_OPTIONS=(-DMAXACTION=100000 -DSTP_NO_OVERLOAD)
 
 # tracer_program TRACER: its path, or nothing.
 tracer_program() {
-	local program name=${1/systemtap/stap}
-	while IFS= read -r program; do
-		if [[ $1 != dtrace ]] || is_real_dtrace "$program"; then
-			printf '%s\n' "$program"
-			return
-		fi
-	done < <(PATH=$PATH:/usr/sbin type -aP "$name")
+	if [[ $1 == dtrace ]]; then real_dtrace || true; else all_programs "${1/systemtap/stap}" | sed -n 1p; fi
 }
 
 why_missing() {

@@ -1,16 +1,21 @@
 #!/usr/bin/env bats
-# Every bpftrace script, run for real on its workload.
+# Every example script of one tracer, run for real on its workload. `make check-tracers` runs this file
+# again for DTrace and SystemTap.
 
 load ../helpers/common
 
+TRACER=${EXAMPLES_TRACER:-bpftrace}
+
 setup() {
-	need_program bpftrace
+	[[ $TRACER != bpftrace ]] || need_program bpftrace
 	need_tracing
 }
 
 check_job() {
+	local run=("$BATS_TEST_DIRNAME/run-job" "$TRACER")
+	[[ $TRACER != systemtap ]] || run=("$BATS_TEST_DIRNAME/testing/run-in-guest")
 	"need_$1"
-	"$BATS_TEST_DIRNAME/run-job" bpftrace "$2" "$BATS_TEST_TMPDIR/report"
+	"${run[@]}" "$2" "$BATS_TEST_TMPDIR/report"
 	"$BATS_TEST_DIRNAME/check-report" "$2" "$BATS_TEST_TMPDIR/report"
 }
 
