@@ -103,11 +103,13 @@ is_done() {
 	[[ -f $WORK/done.$1 && $(<"$WORK/done.$1") == "$TREE_KEY" && -d $TREE && ! -e $WORK/untrusted ]]
 }
 
+mark_done() {
+	echo "$TREE_KEY" >"$WORK/done.$1"
+}
+
 # resumable STAGE: run it unless an earlier run finished it.
 resumable() {
-	! is_done "$1" || return 0
-	stage "$1"
-	echo "$TREE_KEY" >"$WORK/done.$1"
+	is_done "$1" || stage "$1" mark_done "$1"
 }
 
 is_up_to_date() {

@@ -17,11 +17,11 @@ edit_manifest() {
 	mv -f -- "$(beside "$1" manifest)" "$manifest"
 }
 
-# owned_paths PREFIX FIND-ARGS...
+# owned_paths KIND-PATTERN PREFIX FIND-ARGS...: those that are still of the kind that was installed.
 owned_paths() {
 	local path
-	walk "$@" | while IFS= read -rd '' path; do
-		[[ -z ${OWNED[$path]-} ]] || printf '%s\0' "$1/$path"
+	walk "${@:2}" | while IFS= read -rd '' path; do
+		[[ ! ${OWNED[$path]-} =~ ^$1$ ]] || printf '%s\0' "$2/$path"
 	done
 }
 
@@ -40,8 +40,9 @@ main() {
 	# From here it is no longer an install, and a second run finishes an interrupted one.
 	edit_manifest "$prefix" 's/^state .*/state removed/'
 	read_owned "$prefix"
-	owned_paths "$prefix" ! -type d | xargs -0 -r rm -f --
-	owned_paths "$prefix" -depth -type d | xargs -0 -r rmdir -- 2>/dev/null || true
+	owned_paths '[0-9a-f]{64}' "$prefix" -type f | xargs -0 -r rm -f --
+	owned_paths link "$prefix" -type l | xargs -0 -r rm -f --
+	owned_paths directory "$prefix" -depth -type d | xargs -0 -r rmdir -- 2>/dev/null || true
 	remove_tree "$TREES_DIR/$INSTALL_ID" "$LOGS_DIR/$INSTALL_ID.log" \
 		"$(beside "$prefix" new)" "$(beside "$prefix" old)"
 

@@ -59,7 +59,8 @@ watch_stage() {
 	kill -KILL 0
 }
 
-# stage NAME: run stage_NAME in a process group of its own, with its output in the log.
+# stage NAME [COMMAND...]: run stage_NAME and then COMMAND, in a process group of their own and with their
+# output in the log.
 stage() {
 	local start=$SECONDS offset status=0
 	on_terminal || say "$NAME: $1"
@@ -78,6 +79,7 @@ stage() {
 		) 8<&- 9>&- >/dev/null &
 		exec >>"$LOG" 2>&1
 		"stage_$1"
+		"${@:2}"
 	) </dev/null &
 	STAGE_PID=$!
 	set +m

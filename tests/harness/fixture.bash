@@ -111,7 +111,7 @@ assert_nothing_installed() {
 
 # stages TEXT: the stages that a build's output names, on one line.
 stages() {
-	sed -n 's/^probesmith: [^ ]*: \([a-z]*\)$/\1/p' <<<"$1" | xargs
+	sed -n '/: interrupted$/!s/^probesmith: [^ ]*: \([a-z]*\)$/\1/p' <<<"$1" | xargs
 }
 
 # fake_tool NAME LINE...: a shell script, first in PATH.

@@ -1,0 +1,155 @@
+#!/usr/bin/env bats
+# probesmith example: how it finds a tracer and a target, and what it says when it cannot.
+# shellcheck disable=SC2016 # The dollars belong to Perl.
+
+load ../helpers/common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	STARTED=()
+}
+
+teardown() {
+	((${#STARTED[@]} == 0)) || kill "${STARTED[@]}" 2>/dev/null || true
+}
+
+need_bpftrace() {
+	need_perl && need_program bpftrace && need_tracing
+}
+
+# row COUNT SUB FILE: as the subs job prints it.
+row() {
+	printf '%8u %-20s %s' "$@"
+}
+
+# path_without PROGRAM...: a PATH that has everything else.
+path_without() {
+	mkdir bin
+	ln -s /usr/bin/* bin
+	(cd bin && rm -f -- "$@")
+	echo "$PWD/bin"
+}
+
+@test 'every job is listed, and has a script for each tracer that says what it answers, how to run it and what it prints' {
+	local script job tracer
+	run -0 "$PROBESMITH" example
+	for script in "$TOP_SRCDIR"/examples/{bpftrace,dtrace,systemtap}/*; do
+		job=${script##*/}
+		[[ $output =~ $'\n  '${job%.*}\ +[A-Z][^$'\n']*\? ]] || fail "not listed: $job"
+	done
+	for job in "$TOP_SRCDIR"/examples/bpftrace/*.bt; do
+		job=$(basename "$job" .bt)
+		for tracer in bpftrace dtrace systemtap; do
+			run -0 "$PROBESMITH" example "$job" --tracer "$tracer"
+			[[ ${lines[1]} == ' * '*\? && $output == *' * Usage: '*"$job."*$' * Output:\n *   '* ]] ||
+				fail "$job for $tracer has an incomplete heading"
+			refute_contains "$output" '"/'
+		done
+	done
+}
+
+@test 'a mistake in the arguments is named, with status 2' {
+	local words message
+	while IFS='|' read -r words message; do
+		read -ra words <<<"$words"
+		run -2 "$PROBESMITH" example "${words[@]}"
+		assert_contains "$output" "$message"
+	done <<-'END'
+		nonsense -p 1|unknown job 'nonsense'
+		../launch|unknown job
+		subs --tracer strace|unknown tracer 'strace'
+		subs -p 1x|not a process id
+		subs -p 1 -- perl|not both
+		subs perl|put -- before a command
+		subs --|no command after --
+		-p 1|name a job
+		subs --limit 5 -p 1|for slow-subs only
+		slow-subs --limit 1.5 -p 1|whole number
+	END
+}
+
+@test 'with no tracer it names the packages, and says that dtrace is only the shim' {
+	need_program dtrace
+	[[ ! -x /usr/sbin/dtrace ]] || skip 'this machine has a real DTrace'
+	PATH=$(path_without bpftrace stap) run -1 "$PROBESMITH" example subs -- perl -e 1
+	assert_contains "$output" 'package bpftrace' 'package systemtap' "only SystemTap's shim"
+}
+
+@test 'without the privilege it says what is needed, and does not run the command' {
+	need_bpftrace
+	run -1 setpriv --bounding-set -sys_admin "$PROBESMITH" example subs -- "$PERL_BIN" -e 'mkdir "ran"'
+	assert_contains "$output" 'needs root'
+	[[ ! -e ran ]]
+}
+
+@test 'a target that cannot be traced is refused, with the cause' {
+	need_bpftrace
+	cp /usr/bin/perl .
+	run -1 "$PROBESMITH" example subs -- ./perl -e 'mkdir "ran"'
+	assert_contains "$output" 'has no probes' 'probesmith build perl'
+	run -1 "$PROBESMITH" example methods --interpreter "$PERL_BIN" -- "$PERL_BIN" -e 'mkdir "ran"'
+	assert_contains "$output" 'a job for Ruby, but the target runs Perl'
+	run -1 "$PROBESMITH" example subs -- ./missing
+	assert_contains "$output" 'no such program'
+	run -1 "$PROBESMITH" example subs -p 999999999
+	assert_contains "$output" 999999999
+	run -1 "$PROBESMITH" example subs -o missing/report -- "$PERL_BIN" -e 'mkdir "ran"'
+	assert_contains "$output" "cannot write to 'missing/report'"
+	[[ ! -e ran ]]
+}
+
+@test 'a command is traced from its start, and keeps its input, output, environment and status' {
+	need_bpftrace
+	run -7 --separate-stderr "$PROBESMITH" example subs -- "$PERL_BIN" -e \
+		'sub early {} BEGIN { early() for 1 .. 3 } print <STDIN>, $ENV{LD_PRELOAD} // "unset"; exit 7' <<<typed
+	assert_equal "$output" $'typed\nunset'
+	# shellcheck disable=SC2154 # run sets it.
+	assert_contains "$stderr" "Subs called into:" "$(row 3 early -e)"
+}
+
+@test "a script's interpreter is found on its first line, through env and a path with spaces" {
+	need_bpftrace
+	printf '%s\n' '#!/usr/bin/env perl' 'sub counted {} counted() for 1 .. 5' >'my scrïpt'
+	chmod +x 'my scrïpt'
+	PATH=${PERL_BIN%/*}:$PATH "$PROBESMITH" example SUBS -o 'the report' -- './my scrïpt'
+	assert_contains "$(<'the report')" "$(row 5 counted './my scrïpt')"
+}
+
+@test 'a static interpreter is traced from its start' {
+	need_bpftrace
+	cp "$("$PROBESMITH" prefix --tree perl)/miniperl" .
+	run -0 "$PROBESMITH" example subs -- ./miniperl -e 'sub early {} BEGIN { early() for 1 .. 3 }'
+	assert_contains "$output" "$(row 3 early -e)"
+}
+
+@test "names stay text, and cut names are reported" {
+	need_bpftrace
+	run -0 "$PROBESMITH" example subs -- "$PERL_BIN" -MSub::Util=set_subname -e \
+		'set_subname($_, sub {})->() for "red\e[31m", "\$(touch ran), %s", "x" x 200'
+	assert_contains "$output" "$(row 1 'red?[31m' -e)" "$(row 1 '$(touch ran), %s' -e)" 'cut some names at 143 bytes'
+	[[ ! -e ran ]]
+}
+
+@test 'a signal ends the tracing with a report, and the process runs on' {
+	need_bpftrace
+	local perl tracer
+	mkfifo input
+	"$PERL_BIN" -e '$| = 1; sub echo { print @_ } echo("ready\n"); echo($_) while <>' <input >output 3>&- &
+	perl=$!
+	STARTED+=("$perl")
+	exec 4>input
+	wait_until grep -qs ready output
+	"$PROBESMITH" example subs -p "$perl" >report 2>messages 3>&- 4>&- &
+	tracer=$!
+	wait_until grep -qs attached messages
+	echo traced >&4
+	wait_until grep -qs traced output
+
+	kill -TERM "$tracer"
+	wait "$tracer"
+	assert_contains "$(<report)" "$(row 1 echo -e)"
+	echo after >&4
+	exec 4>&-
+	wait "$perl"
+	assert_equal "$(<output)" $'ready\ntraced\nafter'
+}

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# Every SystemTap script and both tapsets compile against the real builds' marks and arguments.
+# `make check-tracers` runs them.
+
+load ../helpers/common
+
+setup() {
+	need_program stap
+	need_perl
+	need_ruby
+	HEADERS=$(find /usr/src -maxdepth 1 -name 'linux-headers-*' ! -name '*-common*' | sort | tail -n 1)
+	[[ -n $HEADERS ]] || skip_or_fail "no kernel's headers are installed"
+	export SYSTEMTAP_DIR=$BATS_TEST_TMPDIR DEBUGINFOD_URLS=''
+}
+
+elaborate() {
+	stap -r "$HEADERS" -p2 -W "$@" >/dev/null
+}
+
+# check_scripts INTERPRETER USAGE-WORD
+check_scripts() {
+	local library script scripts arguments
+	library=$("$PROBESMITH" probes --library "$1")
+	mapfile -t scripts < <(grep -l "Usage: .* $2" "$TOP_SRCDIR"/examples/systemtap/*.stp)
+	((${#scripts[@]} >= 8))
+	for script in "${scripts[@]}"; do
+		arguments=("$library")
+		! grep -q MILLISECONDS "$script" || arguments+=(100)
+		elaborate "$script" "${arguments[@]}"
+	done
+}
+
+# check_tapset LANGUAGE INTERPRETER
+check_tapset() {
+	local folder=${2%/bin/*}/share/systemtap/tapset library probe
+	elaborate -I "$folder" "$BATS_TEST_DIRNAME/tapsets/$1.stp"
+
+	library=$(sed -n 's/^probe .* = process("\(.*\)").mark.*/\1/p' "$folder/$1.stp" | sort -u)
+	[[ ! -L $library && $library -ef $("$PROBESMITH" probes --library "$2") ]]
+	for probe in $(readelf --notes "$library" | awk '$1 == "Name:" { print $2 }' | sort -u); do
+		grep -qF "mark(\"$probe\")" "$folder/$1.stp" || fail "no alias for $probe"
+	done
+}
+
+@test "Perl's scripts compile" { check_scripts "$PERL_BIN" LIBPERL; }
+@test "Ruby's scripts compile" { check_scripts "$RUBY_BIN" LIBRUBY; }
+@test "Perl's tapset names its runtime library, and has an alias for every probe" { check_tapset perl "$PERL_BIN"; }
+@test "Ruby's tapset names its runtime library, and has an alias for every probe" { check_tapset ruby "$RUBY_BIN"; }
+
+@test 'a misspelt mark or a missing argument would be noticed' {
+	local library
+	library=$("$PROBESMITH" probes --library "$PERL_BIN")
+	run ! elaborate -e 'probe process(@1).mark("sub__enter") { println(1) }' "$library"
+	# shellcheck disable=SC2016
+	run ! elaborate -e 'probe process(@1).mark("die") { println($arg4) }' "$library"
+}
