@@ -30,6 +30,7 @@ probesmith_SOURCES = \
 
 bpf_sources = src/bpf/counters.bpf.c
 bpf_headers = src/bpf/site.h
+bpf_flags = -target bpf -mcpu=v3 -I$(top_srcdir)/src $(LIBBPF_CFLAGS) $(BPF_CPPFLAGS)
 bpf_skeletons = $(bpf_sources:.bpf.c=.skel.h)
 EXTRA_DIST += $(bpf_sources) $(bpf_headers)
 CLEANFILES += $(bpf_skeletons) $(bpf_sources:.c=.o)
@@ -44,10 +45,29 @@ endif
 # `bpftool gen object` drops the DWARF, and keeps the BTF that the kernel needs.
 src/bpf/%.skel.h: src/bpf/%.bpf.c $(bpf_headers)
 	$(AM_V_GEN)$(MKDIR_P) src/bpf && \
-	$(CLANG) -target bpf -mcpu=v3 -O2 -g $(WARN_CFLAGS) -I$(top_srcdir)/src $(LIBBPF_CFLAGS) \
-		$(BPF_CPPFLAGS) -fdebug-prefix-map='$(abs_top_builddir)'=. -c $< -o $@.o && \
+	$(CLANG) $(bpf_flags) -O2 -g $(WARN_CFLAGS) -fdebug-prefix-map='$(abs_top_builddir)'=. -c $< -o $@.o && \
 	$(BPFTOOL) gen object src/bpf/$*.bpf.o $@.o && rm $@.o && \
 	$(BPFTOOL) gen skeleton src/bpf/$*.bpf.o name $*_bpf >$@.new && mv $@.new $@
 
 # The data directory is compiled in.
 src/util/kit.lo: Makefile
+
+include tests/unit/local.mk
+include tests/cli/local.mk
+
+# One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.
+tidy_sources = $(src_libprobesmith_la_SOURCES) $(probesmith_SOURCES) $(bpf_sources) $(unit_sources) \
+	$(cli_fixtures)
+tidy_stamps = $(patsubst %.c,%.tidy,$(filter %.c,$(tidy_sources)))
+# The analyzer assumes that a function from a system header frees nothing, which libbpf's do.
+tidy_flags = $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) --no-system-header-prefix=bpf/
+src/bpf/%.tidy: tidy_flags = $(bpf_flags)
+
+tidy: $(tidy_stamps)
+%.tidy: %.c $(filter %.h,$(tidy_sources)) $(bpf_headers) .clang-tidy | $(BUILT_SOURCES)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	clang-tidy --quiet --header-filter='(src|tests)/' $< -- $(tidy_flags) \
+		-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=15000 && touch $@
+
+CLEANFILES += $(tidy_stamps)
+.PHONY: tidy

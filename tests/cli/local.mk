@@ -1,0 +1,7 @@
+cli_tests = tests/cli/command.bats tests/cli/files.bats
+cli_interpreter_tests = tests/cli/interpreters.bats
+cli_fixtures = tests/cli/fixture.c
+
+QUICK_TESTS += $(cli_tests)
+INTERPRETER_TESTS += $(cli_interpreter_tests)
+EXTRA_DIST += $(cli_tests) $(cli_interpreter_tests) $(cli_fixtures) tests/cli/cli.bash
