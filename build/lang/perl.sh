@@ -48,7 +48,9 @@ test_interpreter() {
 	run gnu make test_harness_notty "TEST_JOBS=$JOBS"
 }
 
-# install_interpreter DESTDIR
+# install_interpreter DESTDIR. With no folder for the man pages, installman would put them in DESTDIR itself.
 install_interpreter() {
-	run gnu make install "DESTDIR=$1"
+	local target=install.perl
+	! grep -q "^installman[13]dir='/" config.sh || target=install
+	run gnu make "$target" "DESTDIR=$1"
 }
