@@ -125,8 +125,8 @@ path_without() {
 @test "names stay text, and cut names are reported" {
 	need_bpftrace
 	run -0 "$PROBESMITH" example subs -- "$PERL_BIN" -MSub::Util=set_subname -e \
-		'set_subname($_, sub {})->() for "red\e[31m", "\$(touch ran), %s", "x" x 200'
-	assert_contains "$output" "$(row 1 'red?[31m' -e)" "$(row 1 '$(touch ran), %s' -e)" 'cut some names at 143 bytes'
+		'set_subname($_, sub {})->() for "red\e[31m", "\$(touch ran) %s", "x" x 200'
+	assert_contains "$output" "$(row 1 'red?[31m' -e)" "$(row 1 '$(touch ran) %s' -e)" 'cut some names at 143 bytes'
 	[[ ! -e ran ]]
 }
 

@@ -14,7 +14,7 @@ setup() {
 }
 
 elaborate() {
-	stap -r "$HEADERS" -p2 -W "$@" >/dev/null
+	stap -r "$HEADERS" -p2 "$@" >/dev/null
 }
 
 # check_scripts INTERPRETER USAGE-WORD
@@ -51,6 +51,8 @@ check_tapset() {
 	local library
 	library=$("$PROBESMITH" probes --library "$PERL_BIN")
 	run ! elaborate -e 'probe process(@1).mark("sub__enter") { println(1) }' "$library"
+	assert_contains "$output" 'no match' sub__enter
 	# shellcheck disable=SC2016
 	run ! elaborate -e 'probe process(@1).mark("die") { println($arg4) }' "$library"
+	assert_contains "$output" 'unresolved target-symbol' arg4
 }
