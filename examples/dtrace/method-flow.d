@@ -12,8 +12,8 @@
 #pragma D option quiet
 #pragma D option switchrate=10hz
 
-self int level[uint64_t];
-self int indent[uint64_t, int];
+self int level[unsigned long];
+self int indent[unsigned long, int];
 
 BEGIN
 {

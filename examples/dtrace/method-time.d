@@ -15,8 +15,8 @@
 #pragma D option quiet
 #pragma D option dynvarsize=32m
 
-self uint64_t all[uint64_t];
-self uint64_t own[uint64_t, string];
+self uint64_t all[unsigned long];
+self uint64_t own[unsigned long, string];
 
 BEGIN
 {

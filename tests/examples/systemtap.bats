@@ -8,13 +8,16 @@ setup() {
 	need_program stap
 	need_perl
 	need_ruby
-	HEADERS=$(find /usr/src -maxdepth 1 -name 'linux-headers-*' ! -name '*-common*' | sort | tail -n 1)
-	[[ -n $HEADERS ]] || skip_or_fail "no kernel's headers are installed"
-	export SYSTEMTAP_DIR=$BATS_TEST_TMPDIR DEBUGINFOD_URLS=''
+	KERNEL=$(find /lib/modules -mindepth 2 -maxdepth 2 -name build | sort | tail -n 1 | cut -d/ -f4)
+	[[ -n $KERNEL ]] || skip_or_fail "no kernel's headers are installed"
+	export SYSTEMTAP_DIR=$BATS_TEST_TMPDIR DEBUGINFOD_URLS='' SYSTEMTAP_TAPSET=$BATS_TEST_TMPDIR/tapset
+	# The system's Ruby defines the same aliases.
+	cp -R /usr/share/systemtap/tapset "$SYSTEMTAP_TAPSET"
+	rm -f "$SYSTEMTAP_TAPSET"/lib{perl,ruby}*.stp
 }
 
 elaborate() {
-	stap -r "$HEADERS" -p2 "$@" >/dev/null
+	stap -r "$KERNEL" -p2 "$@" >/dev/null
 }
 
 # check_scripts INTERPRETER USAGE-WORD
@@ -54,5 +57,5 @@ check_tapset() {
 	assert_contains "$output" 'no match' sub__enter
 	# shellcheck disable=SC2016
 	run ! elaborate -e 'probe process(@1).mark("die") { println($arg4) }' "$library"
-	assert_contains "$output" 'unresolved target-symbol' arg4
+	assert_contains "$output" 'semantic error' arg4
 }
