@@ -60,38 +60,24 @@ nobase_dist_pkgdata_DATA += \
 	examples/systemtap/subs.stp \
 	examples/systemtap/syscalls.stp
 
-INTERPRETER_TESTS += \
-	tests/examples/jobs.bats
+dist_doc_DATA += docs/examples.md
+
+example_tests = \
+	tests/examples/jobs.bats \
+	tests/examples/launcher.bats \
+	tests/examples/systemtap.bats
+INTERPRETER_TESTS += $(example_tests)
 
 EXTRA_DIST += \
 	build/deps/check-examples \
+	$(example_tests) \
 	tests/examples/.rubocop.yml \
-	tests/examples/jobs.bats \
 	tests/examples/check-report \
-	tests/examples/expected/allocations.txt \
-	tests/examples/expected/cache-clears.txt \
-	tests/examples/expected/cache-misses.txt \
-	tests/examples/expected/cache-rate.txt \
-	tests/examples/expected/dies.txt \
-	tests/examples/expected/method-flow.txt \
-	tests/examples/expected/methods.txt \
-	tests/examples/expected/subs-tree.txt \
-	tests/examples/expected/subs.txt \
+	tests/examples/expected \
 	tests/examples/run-job \
-	tests/examples/workloads/allocations.rb \
-	tests/examples/workloads/cache-clears.rb \
-	tests/examples/workloads/cache-misses.rb \
-	tests/examples/workloads/cache-rate.rb \
-	tests/examples/workloads/dies.pl \
-	tests/examples/workloads/gc-pauses.rb \
-	tests/examples/workloads/load-time.pl \
-	tests/examples/workloads/method-flow.rb \
-	tests/examples/workloads/method-time.rb \
-	tests/examples/workloads/methods.rb \
-	tests/examples/workloads/page-faults.pl \
-	tests/examples/workloads/slow-subs.pl \
-	tests/examples/workloads/sub-latency.pl \
-	tests/examples/workloads/sub-time.pl \
-	tests/examples/workloads/subs-tree.pl \
-	tests/examples/workloads/subs.pl \
-	tests/examples/workloads/syscalls.pl
+	tests/examples/testing \
+	tests/examples/workloads
+
+.PHONY: check-tracers
+check-tracers: all
+	$(AM_TESTS_ENVIRONMENT) $(abs_top_srcdir)/tests/examples/testing/run tracers

@@ -21,7 +21,7 @@ load_syscall_names() {
 # format of its rows. Sets KEY_COUNT, and LAST_STRING, the key that may itself hold a comma.
 read_row_format() {
 	local rest
-	ROW_FORMAT=$(job_header "$JOB" 'Row: *\(.*\)')
+	ROW_FORMAT=$(job_header "$JOB" 'Rows of probesmith example: \(.*\)')
 	KEY_COUNT=-1 LAST_STRING=0 rest=$ROW_FORMAT
 	while [[ $rest =~ %[-0-9]*([dus])(.*) ]]; do
 		((++KEY_COUNT)) || true

@@ -13,7 +13,7 @@ setup() {
 
 check_job() {
 	local run=("$BATS_TEST_DIRNAME/run-job" "$TRACER")
-	[[ $TRACER != systemtap ]] || run=("$BATS_TEST_DIRNAME/testing/run-in-guest")
+	[[ $TRACER != systemtap ]] || run=("$BATS_TEST_DIRNAME/testing/run-systemtap-job")
 	"need_$1"
 	"${run[@]}" "$2" "$BATS_TEST_TMPDIR/report"
 	"$BATS_TEST_DIRNAME/check-report" "$2" "$BATS_TEST_TMPDIR/report"

@@ -36,7 +36,7 @@ check_scripts() {
 # check_tapset LANGUAGE INTERPRETER
 check_tapset() {
 	local folder=${2%/bin/*}/share/systemtap/tapset library probe
-	elaborate -I "$folder" "$BATS_TEST_DIRNAME/tapsets/$1.stp"
+	elaborate -I "$folder" "$BATS_TEST_DIRNAME/workloads/$1-tapset.stp"
 
 	library=$(sed -n 's/^probe .* = process("\(.*\)").mark.*/\1/p' "$folder/$1.stp" | sort -u)
 	[[ ! -L $library && $library -ef $("$PROBESMITH" probes --library "$2") ]]

@@ -3,7 +3,7 @@
 # One event of each kind.
 class Refusal < StandardError
   def self.check
-    'a'.succ
+    'a'.swapcase
   end
 end
 
@@ -22,5 +22,5 @@ load 'English.rb'
 RubyVM::InstructionSequence.compile('1', 'parsed')
 text.to_sym
 GC.start
-$stdout.sync = [text, { text => 1 }, "#{text}!"]
+$stdout.sync = [text, { text => 1 }, String.new]
 exit!(0)
