@@ -109,7 +109,7 @@ probesmith:my "fix".patch - Greet with mine? ?/'
 @test 'on a terminal, progress shows the stage and its time' {
 	need_program script
 	TERM=xterm run -0 script -qec "'$KIT/probesmith' build perl --stock" /dev/null </dev/null
-	[[ $output =~ $'\r\033[K'perl@5.40.1-stock:\ compile\ +[0-9]+:[0-9][0-9] ]]
+	[[ $output =~ $'\r\033[Kperl@5.40.1-stock: compile'\ +[0-9]+:[0-9][0-9] ]]
 }
 
 @test "the user's Perl, Ruby and shell settings do not reach the build" {

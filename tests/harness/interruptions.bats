@@ -82,7 +82,8 @@ stop_at_each_stage() {
 
 	first_install
 	# A rename needs no room, so stop the last stage where it still has to write.
-	STAGE_TOOL['publish']=xargs
+	# shellcheck disable=SC2034 # start_paused reads it.
+	STAGE_TOOL['publish']='xargs'
 	for stage in "${STAGES[@]}"; do
 		start_paused "$stage" build perl --test
 		run -1 inside dd if=/dev/zero of=disk/filler bs=4k
