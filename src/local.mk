@@ -1,19 +1,34 @@
-AM_CPPFLAGS = -I$(top_srcdir)/src -isystem src/bpf -DPKGDATADIR='"$(pkgdatadir)"' \
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -isystem src/bpf -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(LIBELF_CFLAGS) $(JSON_C_CFLAGS) $(LIBBPF_CFLAGS) $(LIBDW_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(WARN_CFLAGS) -pthread
 
 noinst_LTLIBRARIES += src/libprobesmith.la
 src_libprobesmith_la_LIBADD = $(LIBELF_LIBS) $(JSON_C_LIBS) $(LIBBPF_LIBS) $(LIBDW_LIBS)
 src_libprobesmith_la_SOURCES = \
+	src/bpf/shared.h \
 	src/bpf/site.h \
 	src/elf/arguments.c src/elf/arguments.h \
 	src/elf/file.c src/elf/file.h \
 	src/elf/library.c src/elf/library.h \
 	src/elf/notes.c src/elf/notes.h \
+	src/model/code.c src/model/code.h \
+	src/model/metric.h \
+	src/model/order.c src/model/order.h \
+	src/model/recording.c src/model/recording.h \
+	src/model/step.h \
+	src/model/tree.c src/model/tree.h \
+	src/report/cache_text.c \
+	src/report/calls_text.c \
+	src/report/flow.c src/report/flow.h \
+	src/report/format.c \
+	src/report/json.c src/report/json.h \
+	src/report/output.c src/report/output.h \
+	src/report/report.h \
 	src/target/interpreter.c src/target/interpreter.h \
 	src/target/process.c src/target/process.h \
 	src/target/provider.c src/target/provider.h \
 	src/target/workload.c src/target/workload.h \
+	src/util/index.c src/util/index.h \
 	src/util/kit.c src/util/kit.h \
 	src/util/spawn.c src/util/spawn.h \
 	src/util/text.c src/util/text.h \
@@ -25,11 +40,24 @@ probesmith_SOURCES = \
 	src/cli/cli.h \
 	src/cli/main.c \
 	src/cli/probes.c \
+	src/cli/reporting.c src/cli/reporting.h \
+	src/cli/trace.c \
 	src/cli/usage.c \
 	src/cli/verify.c
 
-bpf_sources = src/bpf/counters.bpf.c
-bpf_headers = src/bpf/site.h
+bpf_sources = \
+	src/bpf/cache.bpf.c \
+	src/bpf/calls.bpf.c \
+	src/bpf/counters.bpf.c
+bpf_headers = \
+	src/bpf/event.bpf.h \
+	src/bpf/lifetime.bpf.h \
+	src/bpf/probe.bpf.h \
+	src/bpf/shared.h \
+	src/bpf/site.h \
+	src/bpf/stack.bpf.h \
+	src/bpf/tree.bpf.h \
+	src/model/metric.h
 bpf_flags = -target bpf -mcpu=v3 -I$(top_srcdir)/src $(LIBBPF_CFLAGS) $(BPF_CPPFLAGS)
 bpf_skeletons = $(bpf_sources:.bpf.c=.skel.h)
 EXTRA_DIST += $(bpf_sources) $(bpf_headers)
@@ -37,9 +65,28 @@ CLEANFILES += $(bpf_skeletons) $(bpf_sources:.c=.o)
 
 if HAVE_BPF
 BUILT_SOURCES += $(bpf_skeletons)
+probesmith_SOURCES += src/cli/run.c src/cli/run.h
 src_libprobesmith_la_SOURCES += \
+	src/elf/functions.c src/elf/functions.h \
+	src/follow/catalog.c src/follow/catalog.h \
+	src/follow/command.c src/follow/command.h \
+	src/follow/family.c src/follow/family.h \
+	src/follow/member.c src/follow/member.h \
+	src/follow/session.c src/follow/session.h \
+	src/follow/sideband.c src/follow/sideband.h \
+	src/follow/signals.c src/follow/signals.h \
+	src/source/cache.c \
+	src/source/calibration.c src/source/calibration.h \
+	src/source/calls.c \
 	src/source/counters.c src/source/counters.h \
-	src/source/uprobe.c src/source/uprobe.h
+	src/source/faults.c src/source/faults.h \
+	src/source/feed.c src/source/feed.h \
+	src/source/lookups.c src/source/lookups.h \
+	src/source/nodes.c src/source/nodes.h \
+	src/source/source.h \
+	src/source/unpatched.c src/source/unpatched.h \
+	src/source/uprobe.c src/source/uprobe.h \
+	src/target/replica.c src/target/replica.h
 endif
 
 # `bpftool gen object` drops the DWARF, and keeps the BTF that the kernel needs.

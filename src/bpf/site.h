@@ -26,10 +26,20 @@ struct ps_argument {
 	uint8_t is_signed;
 };
 
+/* What a site means to the program that is attached to it. */
+enum ps_role {
+	PS_ROLE_RETURN = 1 << 0,
+	PS_ROLE_NATIVE = 1 << 1, /* XS, or a method written in C */
+	PS_ROLE_RUBY = 1 << 2,
+	PS_ROLE_NO_DEPTH = 1 << 3, /* upstream's provider */
+	PS_ROLE_MISS = 1 << 4,
+	PS_ROLE_CLEAR = 1 << 5,
+};
+
 struct ps_site_spec {
 	struct ps_argument arguments[PS_MAX_ARGUMENTS];
 	uint32_t count;
-	uint32_t role; /* what the site means to the program */
+	uint32_t role; /* the sum of some enum ps_role */
 };
 
 /* A uprobe's cookie holds its site in the low half, and its process (or 0) in the high half. */

@@ -37,6 +37,10 @@ static const struct ps_command *const commands[] = {
 	SCRIPT("patches", run_harness, "export the patches, as one stream or a quilt series"),
 	&ps_probes_command,
 	&ps_verify_command,
+	&ps_calls_command,
+	&ps_flow_command,
+	&ps_faults_command,
+	&ps_cache_command,
 	SCRIPT("example", run_example, "run a DTrace, SystemTap or bpftrace example"),
 };
 

@@ -152,13 +152,27 @@ bool ps_elf_each_symbol(const struct ps_elf *file, ps_symbol_fn *visit, void *co
 	return false;
 }
 
-static bool has_name(const char *name, const GElf_Sym *symbol, void *wanted)
+struct wanted {
+	const char *name;
+	uint64_t address;
+};
+
+static bool take_address(const char *name, const GElf_Sym *symbol, void *context)
 {
-	(void)symbol;
-	return strcmp(name, wanted) == 0;
+	struct wanted *wanted = context;
+
+	wanted->address = symbol->st_value;
+	return strcmp(name, wanted->name) == 0;
+}
+
+uint64_t ps_elf_address(const struct ps_elf *file, const char *name)
+{
+	struct wanted wanted = {.name = name};
+
+	return ps_elf_each_symbol(file, take_address, &wanted) ? wanted.address : 0;
 }
 
 bool ps_elf_defines(const struct ps_elf *file, const char *name)
 {
-	return ps_elf_each_symbol(file, has_name, (void *)name);
+	return ps_elf_address(file, name) != 0;
 }

@@ -35,4 +35,7 @@ const char *ps_elf_dynamic(const struct ps_elf *file, int64_t tag, const char *p
 /* Visits every defined symbol of both tables, until VISIT returns true. Returns whether it did. */
 typedef bool ps_symbol_fn(const char *name, const GElf_Sym *symbol, void *context);
 bool ps_elf_each_symbol(const struct ps_elf *file, ps_symbol_fn *visit, void *context);
+
+/* The address of a symbol, or 0. */
+uint64_t ps_elf_address(const struct ps_elf *file, const char *name);
 bool ps_elf_defines(const struct ps_elf *file, const char *name);

@@ -7,12 +7,15 @@
 struct search {
 	const struct ps_elf *program;
 	const char *needed;
-	const char *origin;
+	const char *origin, *root;
 };
 
 static struct ps_elf *open_candidate(const struct search *search, const char *path)
 {
-	PS_AUTO_FREE char *real = realpath(path, NULL);
+	/* realpath() would lead out of another process's root. */
+	PS_AUTO_FREE char *real = *search->root && *path == '/'
+					  ? ps_format("%s%s", search->root, path)
+					  : realpath(path, NULL);
 	const char *why;
 	struct ps_elf *library = real ? ps_elf_open(real, &why) : NULL;
 
@@ -56,9 +59,10 @@ static struct ps_elf *in_list(const struct search *search, const char *list)
 static struct ps_elf *in_configuration(const struct search *search, const char *pattern, int depth)
 {
 	struct ps_elf *library = NULL;
+	PS_AUTO_FREE char *rooted = ps_format("%s%s", search->root, pattern);
 	glob_t files;
 
-	if (depth > 4 || glob(pattern, 0, NULL, &files) != 0)
+	if (depth > 4 || glob(rooted, 0, NULL, &files) != 0)
 		return NULL;
 	for (size_t i = 0; !library && i < files.gl_pathc; i++) {
 		PS_AUTO_FCLOSE FILE *file = fopen(files.gl_pathv[i], "re");
@@ -81,11 +85,16 @@ static struct ps_elf *in_configuration(const struct search *search, const char *
 	return library;
 }
 
-struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed)
+struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed, const char *root,
+			       const char *library_path)
 {
-	PS_AUTO_FREE char *real = realpath(program->path, NULL);
+	PS_AUTO_FREE char *real = ps_descriptor_path(program->fd);
+
+	if (!real)
+		real = realpath(program->path, NULL);
+
 	PS_AUTO_FREE char *origin = ps_dirname(real ? real : program->path);
-	const struct search search = {program, needed, origin};
+	const struct search search = {program, needed, origin, root};
 	const char *runpath = ps_elf_dynamic(program, DT_RUNPATH, "");
 	struct ps_elf *library = NULL;
 
@@ -94,7 +103,7 @@ struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed)
 	if (!runpath)
 		library = in_list(&search, ps_elf_dynamic(program, DT_RPATH, ""));
 	if (!library)
-		library = in_list(&search, getenv("LD_LIBRARY_PATH"));
+		library = in_list(&search, library_path);
 	if (!library)
 		library = in_list(&search, runpath);
 	if (!library)

@@ -88,7 +88,8 @@ struct ps_interpreter *ps_interpreter_open(const char *path)
 	const char *needed = file ? ps_needed_interpreter(file) : NULL;
 
 	if (needed) {
-		struct ps_elf *library = ps_library_open(file, needed);
+		struct ps_elf *library =
+			ps_library_open(file, needed, "", getenv("LD_LIBRARY_PATH"));
 
 		if (!library)
 			ps_say("%s needs %s, which is missing or damaged: give the library's path, "

@@ -18,8 +18,8 @@ static bool parse_mapping(char *line, struct ps_mapping *mapping)
 	if (strlen(at) < 6 || at[3] != 'x')
 		return false;
 	strtoull(at + 5, &at, 16);
-	mapping->device = (dev_t)strtoull(at, &at, 16) << 20;
-	mapping->device |= (dev_t)strtoull(at + 1, &at, 16);
+	at += strspn(at, " ");
+	at += strcspn(at, " ");
 	mapping->inode = strtoull(at, &at, 10);
 	at += strspn(at, " ");
 	at[strcspn(at, "\n")] = '\0';
@@ -27,12 +27,20 @@ static bool parse_mapping(char *line, struct ps_mapping *mapping)
 	return *at == '/';
 }
 
-static bool is_interpreter_library(const char *path)
+bool ps_is_interpreter_library(const char *path)
 {
 	for (size_t i = 0; i < PS_COUNT(ps_languages); i++)
 		if (ps_starts_with(ps_basename(path), ps_languages[i]->library))
 			return true;
 	return false;
+}
+
+bool ps_is_named_like_interpreter(const char *path)
+{
+	for (size_t i = 0; i < PS_COUNT(ps_languages); i++)
+		if (ps_starts_with(ps_basename(path), ps_languages[i]->name))
+			return true;
+	return ps_is_interpreter_library(path);
 }
 
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
@@ -50,7 +58,7 @@ int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
 	while (getline(&line, &capacity, maps) > 0) {
 		if (parse_mapping(line, &mapping) &&
 		    (strcmp(mapping.path, executable) == 0 ||
-		     is_interpreter_library(mapping.path)) &&
+		     ps_is_interpreter_library(mapping.path)) &&
 		    visit(&mapping, context))
 			return 1;
 	}
@@ -65,9 +73,15 @@ static bool same_file(const char *path, const struct stat *wanted)
 	       status.st_dev == wanted->st_dev;
 }
 
+static bool has_inode(const char *path, const struct ps_mapping *mapping, struct stat *status)
+{
+	return stat(path, status) == 0 && status->st_ino == mapping->inode;
+}
+
 /*
  * map_files reaches the mapped file even if it was replaced, but only root may follow it. The path
- * under the process's own root serves everyone else. The plainest path to that file is preferred.
+ * under the process's own root serves everyone else, and the bare path once the process has gone.
+ * The plainest path to that file is preferred.
  */
 static char *reachable_path(const struct ps_mapping *mapping)
 {
@@ -76,28 +90,29 @@ static char *reachable_path(const struct ps_mapping *mapping)
 					      (int)mapping->pid, mapping->start, mapping->end);
 	struct stat wanted;
 
-	if (stat(mapped, &wanted) < 0 &&
-	    (stat(rooted, &wanted) < 0 || wanted.st_ino != mapping->inode))
+	if (!has_inode(mapped, mapping, &wanted) && !has_inode(rooted, mapping, &wanted) &&
+	    !has_inode(mapping->path, mapping, &wanted) && stat(mapped, &wanted) < 0)
 		return NULL;
 	if (same_file(mapping->path, &wanted))
 		return ps_strdup(mapping->path);
 	return ps_strdup(same_file(rooted, &wanted) ? rooted : mapped);
 }
 
-struct ps_interpreter *ps_mapping_open(const struct ps_mapping *mapping)
+struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping)
 {
 	PS_AUTO_FREE char *path = reachable_path(mapping);
 	const char *why;
-	struct ps_elf *file = path ? ps_elf_open(path, &why) : NULL;
 
-	return file ? ps_interpreter_adopt(file, &why) : NULL;
+	return path ? ps_elf_open(path, &why) : NULL;
 }
 
 static int open_first(const struct ps_mapping *mapping, void *context)
 {
 	struct ps_interpreter **interpreter = context;
+	struct ps_elf *file = ps_mapping_file(mapping);
+	const char *why;
 
-	*interpreter = ps_mapping_open(mapping);
+	*interpreter = file ? ps_interpreter_adopt(file, &why) : NULL;
 	return *interpreter != NULL;
 }
 
@@ -146,6 +161,29 @@ bool ps_process_status(pid_t pid, struct ps_process_status *status)
 		}
 	}
 	return false;
+}
+
+char *ps_process_variable(pid_t pid, const char *name)
+{
+	PS_AUTO_FREE char *path = ps_format("/proc/%d/environ", (int)pid);
+	PS_AUTO_FCLOSE FILE *file = fopen(path, "re");
+	PS_AUTO_FREE char *entry = NULL;
+	size_t capacity = 0;
+
+	while (file && getdelim(&entry, &capacity, '\0', file) > 0)
+		if (ps_starts_with(entry, name) && entry[strlen(name)] == '=')
+			return ps_strdup(entry + strlen(name) + 1);
+	return NULL;
+}
+
+char *ps_process_root(pid_t pid)
+{
+	PS_AUTO_FREE char *mounts = ps_format("/proc/%d/ns/mnt", (int)pid);
+	struct stat theirs;
+
+	if (stat(mounts, &theirs) < 0 || same_file("/proc/self/ns/mnt", &theirs))
+		return ps_strdup("");
+	return ps_format("/proc/%d/root", (int)pid);
 }
 
 size_t ps_list_pids(const char *directory, pid_t **pids)

@@ -7,7 +7,6 @@
 struct ps_mapping {
 	pid_t pid;
 	uint64_t start, end;
-	dev_t device;
 	ino_t inode;
 	char path[4096]; /* as the process saw it: perhaps in another namespace, or deleted since */
 };
@@ -19,8 +18,18 @@ struct ps_mapping {
 typedef int ps_mapping_fn(const struct ps_mapping *mapping, void *context);
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
 
-/* The interpreter in that very file, under a path by which this process can open it; or NULL. */
-struct ps_interpreter *ps_mapping_open(const struct ps_mapping *mapping);
+/* That very file, under a path by which this process can open it; or NULL. */
+struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping);
+
+/* By the name alone: a libperl or libruby; that, or a perl or ruby. */
+bool ps_is_interpreter_library(const char *path);
+bool ps_is_named_like_interpreter(const char *path);
+
+/* A variable of the environment that a process started with, or NULL. */
+char *ps_process_variable(pid_t pid, const char *name);
+
+/* What to put before a path of that process: nothing if it sees the files that we see. */
+char *ps_process_root(pid_t pid);
 
 /* The interpreter that a process runs. */
 struct ps_interpreter *ps_process_interpreter(pid_t pid);

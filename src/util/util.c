@@ -88,6 +88,14 @@ char *ps_dirname(const char *path)
 	return ps_format("%.*s", slash == path ? 1 : (int)(slash - path), path);
 }
 
+char *ps_descriptor_path(int fd)
+{
+	PS_AUTO_FREE char *link = ps_format("/proc/self/fd/%d", fd);
+	char path[4096] = "";
+
+	return readlink(link, path, sizeof(path) - 1) > 0 ? ps_strdup(path) : NULL;
+}
+
 bool ps_starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -1,8 +1,6 @@
 /* Messages, memory and small helpers that every part uses. */
 #pragma once
 
-#include "config.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +33,10 @@ void ps_sort(void *array, size_t count, size_t size, int (*compare)(const void *
 
 const char *ps_basename(const char *path);
 char *ps_dirname(const char *path);
+
+/* The path by which a file was opened, in the namespace where that was; or NULL without /proc. */
+char *ps_descriptor_path(int fd);
+
 bool ps_starts_with(const char *text, const char *prefix);
 
 /* Reads a whole decimal number between the bounds. */

@@ -1,0 +1,79 @@
+#include "cli/reporting.h"
+
+#include <inttypes.h>
+
+int ps_parse_count(const struct ps_command *command, const char *option, uint64_t least,
+		   uint64_t most, uint64_t *number)
+{
+	if (ps_parse_number(optarg, least, most, number))
+		return 0;
+	return ps_usage_error(command,
+			      "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+			      least, most, optarg);
+}
+
+int ps_reporting_option(const struct ps_command *command, int option, char **argv,
+			struct ps_reporting *reporting)
+{
+	uint64_t top;
+
+	switch (option) {
+	case 'o':
+		if (reporting->output_count == PS_MAX_OUTPUTS)
+			return ps_usage_error(command, "-o may be given %d times", PS_MAX_OUTPUTS);
+		reporting->outputs[reporting->output_count++] =
+			(struct ps_output){.path = optarg, .fd = STDOUT_FILENO};
+		return 0;
+	case PS_OPTION_FORMAT:
+		reporting->format = ps_format_named(optarg);
+		if (reporting->format)
+			return 0;
+		return ps_usage_error(command, "--format takes %s, not '%s'", ps_format_choices,
+				      optarg);
+	case PS_OPTION_SORT:
+		reporting->sort = optarg;
+		return 0;
+	case PS_OPTION_FILTER:
+		reporting->view.filter = optarg;
+		return 0;
+	case PS_OPTION_TOP:
+		if (ps_parse_count(command, "--top", 1, INT32_MAX, &top))
+			return PS_EXIT_USAGE;
+		reporting->view.top = top;
+		return 0;
+	default:
+		return ps_option_error(command, option, argv);
+	}
+}
+
+static int choose_format(const struct ps_command *command, enum ps_kind kind,
+			 const struct ps_format *chosen, struct ps_output *output)
+{
+	output->format = chosen ? chosen : ps_format_of_path(output->path ? output->path : "");
+	if (!output->format)
+		return ps_usage_error(command,
+				      "the name %s does not tell its format: add --format %s",
+				      output->path, ps_format_choices);
+	if (kind == PS_KIND_FLOW && output->format != ps_text_format &&
+	    output->format != ps_json_format)
+		return ps_usage_error(command, "flow writes text or json; for %s use calls",
+				      output->format->name);
+	return 0;
+}
+
+int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
+			struct ps_reporting *reporting)
+{
+	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->order))
+		return ps_usage_error(command, "--sort takes %s, not '%s'", ps_order_choices(kind),
+				      reporting->sort);
+	if (reporting->output_count == 0)
+		reporting->outputs[reporting->output_count++] = (struct ps_output){.fd = fd};
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (choose_format(command, kind, reporting->format, &reporting->outputs[i]))
+			return PS_EXIT_USAGE;
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (ps_output_check(&reporting->outputs[i]) < 0)
+			return EXIT_FAILURE;
+	return 0;
+}

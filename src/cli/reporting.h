@@ -1,0 +1,44 @@
+/* The options that say what to write and where, which all reporting subcommands have. */
+#pragma once
+
+#include "cli/cli.h"
+#include "report/output.h"
+
+#define PS_MAX_OUTPUTS 16
+
+enum {
+	PS_OPTION_FORMAT = 256,
+	PS_OPTION_SORT,
+	PS_OPTION_TOP,
+	PS_OPTION_FILTER,
+	PS_OPTION_OWN, /* the first that a subcommand may use */
+};
+
+/* clang-format off */
+#define PS_REPORTING_OPTIONS \
+	{"output", required_argument, NULL, 'o'}, \
+	{"format", required_argument, NULL, PS_OPTION_FORMAT}, \
+	{"sort", required_argument, NULL, PS_OPTION_SORT}, \
+	{"top", required_argument, NULL, PS_OPTION_TOP}, \
+	{"filter", required_argument, NULL, PS_OPTION_FILTER}
+/* clang-format on */
+
+struct ps_reporting {
+	struct ps_output outputs[PS_MAX_OUTPUTS];
+	size_t output_count;
+	const struct ps_format *format;
+	const char *sort;
+	enum ps_order order;
+	struct ps_view view;
+};
+
+/* These return 0, or the exit status. The first also reports an option that it does not know. */
+int ps_reporting_option(const struct ps_command *command, int option, char **argv,
+			struct ps_reporting *reporting);
+
+/* Chooses the formats and the order, and checks the paths. With no -o the report goes to FD. */
+int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
+			struct ps_reporting *reporting);
+
+int ps_parse_count(const struct ps_command *command, const char *option, uint64_t least,
+		   uint64_t most, uint64_t *number);

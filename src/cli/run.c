@@ -1,0 +1,180 @@
+#include "cli/run.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "model/code.h"
+#include "report/flow.h"
+
+#define REFRESH_NS 1000000000
+#define CLEAR_SCREEN "\033[H\033[J"
+#define NO_WRAPPING "\033[?7l"
+#define WRAPPING "\033[?7h"
+
+struct run {
+	struct ps_reporting *reporting;
+	struct ps_flow_writer writers[PS_MAX_OUTPUTS];
+	bool live, drawn;
+	uint64_t next_refresh_ns;
+};
+
+/* A command owns the terminal that it shares with us. */
+static bool wants_live_view(const struct ps_session_options *options,
+			    const struct ps_reporting *reporting)
+{
+	const char *terminal = getenv("TERM");
+
+	if (options->command || !terminal || strcmp(terminal, "dumb") == 0 ||
+	    !isatty(STDOUT_FILENO))
+		return false;
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (ps_output_is_standard(&reporting->outputs[i]))
+			return reporting->outputs[i].format == ps_text_format;
+	return false;
+}
+
+/* As much of the report as fits the screen, in one write. */
+static void draw(const struct ps_recording *recording, struct ps_view view)
+{
+	struct winsize window = {0};
+	PS_AUTO_FREE char *text = NULL;
+	size_t size, length = 0;
+	FILE *page = open_memstream(&text, &size);
+
+	if (!page)
+		return;
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) < 0 || window.ws_row < 4)
+		window.ws_row = 24;
+	if (!view.top || view.top > window.ws_row - 3U)
+		view.top = window.ws_row - 3U;
+	ps_write_text(page, recording, &view);
+	fclose(page);
+	for (int rows = window.ws_row - 1; length < size && rows; length++)
+		rows -= text[length] == '\n';
+	dprintf(STDOUT_FILENO, CLEAR_SCREEN NO_WRAPPING "%.*s" WRAPPING, (int)length, text);
+}
+
+static bool refresh(struct ps_session *session, void *context)
+{
+	struct run *run = context;
+	uint64_t now = ps_now_ns();
+
+	if (!run->live || now < run->next_refresh_ns)
+		return true;
+
+	PS_AUTO_RECORDING struct ps_recording recording = {0};
+
+	ps_session_read(session, &recording);
+	ps_recording_sort(&recording, run->reporting->order);
+	draw(&recording, run->reporting->view);
+	run->drawn = true;
+	/* A very large tree is redrawn less often. */
+	run->next_refresh_ns = now + REFRESH_NS + 4 * (ps_now_ns() - now);
+	return true;
+}
+
+static void warn_if_inexact(const struct ps_recording *recording,
+			    const struct ps_reporting *reporting)
+{
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (ps_output_is_standard(&reporting->outputs[i]))
+			return;
+	ps_write_losses(stderr, recording);
+}
+
+static int summarize(struct ps_session *session, struct run *run)
+{
+	struct ps_reporting *reporting = run->reporting;
+	PS_AUTO_RECORDING struct ps_recording recording = {0};
+
+	if (ps_session_run(session, refresh, run) < 0 || !ps_session_met_interpreter(session))
+		return -1;
+	ps_session_read(session, &recording);
+	ps_recording_sort(&recording, PS_BY_DEFAULT);
+	ps_recording_quote_code(&recording);
+	if (reporting->order != PS_BY_DEFAULT)
+		ps_recording_sort(&recording, reporting->order);
+	if (run->drawn)
+		dprintf(STDOUT_FILENO, CLEAR_SCREEN);
+	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording,
+			     &reporting->view) < 0) {
+		/* The run may be hard to repeat. */
+		ps_write_text(stderr, &recording, &reporting->view);
+		return -1;
+	}
+	warn_if_inexact(&recording, reporting);
+	return 0;
+}
+
+static void write_step(const struct ps_step *step, void *context)
+{
+	struct run *run = context;
+
+	if (ps_view_matches(&run->reporting->view, step->function.label, NULL))
+		for (size_t i = 0; i < run->reporting->output_count; i++)
+			ps_flow_step(&run->writers[i], step);
+}
+
+static bool flush_steps(struct ps_session *session, void *context)
+{
+	struct run *run = context;
+
+	(void)session;
+	for (size_t i = 0; i < run->reporting->output_count; i++)
+		if (fflush(run->writers[i].out) != 0 || ferror(run->writers[i].out))
+			return false;
+	return true;
+}
+
+static int stream(struct ps_session *session, struct run *run)
+{
+	struct ps_output *outputs = run->reporting->outputs;
+	size_t count = run->reporting->output_count;
+	PS_AUTO_RECORDING struct ps_recording heading = {0};
+	PS_AUTO_RECORDING struct ps_recording outcome = {0};
+	int result = 0;
+
+	ps_session_describe(session, &heading);
+	for (size_t i = 0; i < count; i++) {
+		if (ps_output_open(&outputs[i]) < 0)
+			return -1;
+		run->writers[i].out = outputs[i].stream;
+		run->writers[i].json = outputs[i].format == ps_json_format;
+		ps_flow_begin(&run->writers[i], &heading);
+	}
+	if (ps_session_run(session, flush_steps, run) < 0 || !ps_session_met_interpreter(session))
+		return -1;
+	ps_session_read(session, &outcome);
+	for (size_t i = 0; i < count; i++) {
+		ps_flow_end(&run->writers[i], &outcome);
+		if (ps_output_commit(&outputs[i]) < 0)
+			result = -1;
+	}
+	warn_if_inexact(&outcome, run->reporting);
+	return result;
+}
+
+int ps_run_trace(struct ps_session_options *options, struct ps_reporting *reporting)
+{
+	struct run run = {.reporting = reporting, .live = wants_live_view(options, reporting)};
+
+	options->source.on_step = write_step;
+	options->source.step_context = &run;
+
+	struct ps_session *session = ps_session_open(options);
+
+	options->source.step_context = NULL;
+	if (!session)
+		return EXIT_FAILURE;
+	run.next_refresh_ns = ps_now_ns() + REFRESH_NS;
+
+	int result = options->source.kind == PS_KIND_FLOW ? stream(session, &run)
+							  : summarize(session, &run);
+
+	for (size_t i = 0; i < reporting->output_count; i++)
+		ps_output_discard(&reporting->outputs[i]);
+
+	int status = ps_session_close(session);
+
+	return status == 0 && result < 0 ? EXIT_FAILURE : status;
+}

@@ -1,0 +1,8 @@
+/* Runs a trace, and writes its reports. */
+#pragma once
+
+#include "cli/reporting.h"
+#include "follow/session.h"
+
+/* Returns the exit status. */
+int ps_run_trace(struct ps_session_options *options, struct ps_reporting *reporting);

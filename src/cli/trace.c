@@ -1,0 +1,217 @@
+/* The command lines of calls, flow, faults and cache. */
+#include "cli/reporting.h"
+
+#include <string.h>
+
+#include "util/kit.h"
+
+#ifdef HAVE_BPF
+#include "cli/run.h"
+
+#define DEFAULT_TABLE_SIZE (1 << 18)
+#define MAX_TABLE_SIZE (1 << 24)
+#define MAX_SECONDS 1e9
+
+enum {
+	OPTION_BINARY = PS_OPTION_OWN,
+	OPTION_DEPTH,
+	OPTION_FORCE,
+	OPTION_GLOBAL,
+	OPTION_NO_PTRACE,
+	OPTION_TABLE_SIZE,
+};
+
+static const struct option options[] = {
+	PS_REPORTING_OPTIONS,
+	{"pid", required_argument, NULL, 'p'},
+	{"binary", required_argument, NULL, OPTION_BINARY},
+	{"duration", required_argument, NULL, 'd'},
+	{"depth", required_argument, NULL, OPTION_DEPTH},
+	{"force", no_argument, NULL, OPTION_FORCE},
+	{"global", no_argument, NULL, OPTION_GLOBAL},
+	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
+	{"table-size", required_argument, NULL, OPTION_TABLE_SIZE},
+	{"help", no_argument, NULL, 'h'},
+	{0},
+};
+
+static bool applies(int option, enum ps_kind kind)
+{
+	switch (option) {
+	case OPTION_DEPTH:
+		return kind == PS_KIND_FLOW;
+	case OPTION_GLOBAL:
+		return kind == PS_KIND_CACHE;
+	case OPTION_FORCE:
+		return kind != PS_KIND_CACHE;
+	case OPTION_TABLE_SIZE:
+	case PS_OPTION_SORT:
+	case PS_OPTION_TOP:
+		return kind != PS_KIND_FLOW;
+	default:
+		return true;
+	}
+}
+
+static int parse_duration(const struct ps_command *command, uint64_t *duration_ns)
+{
+	char *end;
+	double seconds = strtod(optarg, &end);
+
+	if (*end || !(seconds >= 0.001 && seconds <= MAX_SECONDS))
+		return ps_usage_error(command, "-d takes seconds, such as 10 or 0.5, not '%s'",
+				      optarg);
+	*duration_ns = (uint64_t)(seconds * 1e9);
+	return 0;
+}
+
+static int take_option(const struct ps_command *command, int option, char **argv,
+		       struct ps_session_options *session, struct ps_reporting *reporting)
+{
+	uint64_t number = 0;
+	int status;
+
+	if ((option == 'p' || option == OPTION_BINARY) && (session->pid || session->binary))
+		return ps_usage_error(command, "give only one -p PID or --binary FILE");
+	switch (option) {
+	case 'p':
+		return ps_parse_pid(command, optarg, &session->pid);
+	case 'd':
+		return parse_duration(command, &session->duration_ns);
+	case OPTION_BINARY:
+		session->binary = optarg;
+		return 0;
+	case OPTION_DEPTH:
+		status = ps_parse_count(command, "--depth", 1, INT32_MAX, &number);
+		session->source.flow_levels = (uint32_t)number;
+		return status;
+	case OPTION_TABLE_SIZE:
+		status = ps_parse_count(command, "--table-size", 16, MAX_TABLE_SIZE, &number);
+		session->source.table_size = (uint32_t)number;
+		return status;
+	case OPTION_FORCE:
+		session->source.force = true;
+		return 0;
+	case OPTION_GLOBAL:
+		session->source.global_cache = true;
+		return 0;
+	case OPTION_NO_PTRACE:
+		session->no_ptrace = true;
+		return 0;
+	default:
+		return ps_reporting_option(command, option, argv, reporting);
+	}
+}
+
+static int run_trace(const struct ps_command *command, int argc, char **argv)
+{
+	struct ps_session_options session = {
+		.source = {.table_size = DEFAULT_TABLE_SIZE, .flow_levels = UINT32_MAX}};
+	enum ps_kind *kind = &session.source.kind;
+	struct ps_reporting reporting = {0};
+	int status = 0, option, index = 0;
+
+	while (strcmp(ps_kind_names[*kind], command->name) != 0)
+		++*kind;
+	while (!status && (option = getopt_long(argc, argv, "+:p:d:o:h", options, &index)) != -1) {
+		if (option == 'h')
+			return ps_help(command);
+		if (!applies(option, *kind))
+			return ps_usage_error(command, "%s has no option --%s", command->name,
+					      options[index].name);
+		status = take_option(command, option, argv, &session, &reporting);
+	}
+	if (status)
+		return status;
+	session.command = optind < argc ? argv + optind : NULL;
+	session.source.following = !session.binary;
+	if (!!session.command + !!session.pid + !!session.binary != 1)
+		return ps_usage_error(command, "give one of -p PID, --binary FILE and -- COMMAND");
+	status = ps_reporting_settle(command, *kind,
+				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
+	if (status)
+		return status;
+
+	PS_AUTO_FREE char *binary = session.binary ? ps_kit_resolve(session.binary) : NULL;
+
+	if (session.binary && !binary)
+		return EXIT_FAILURE;
+	session.binary = binary;
+	return ps_run_trace(&session, &reporting);
+}
+#else
+static int run_trace(const struct ps_command *command, int argc, char **argv)
+{
+	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
+		return ps_help(command);
+	ps_say("this probesmith was built without BPF, so it has no %s: use `probesmith example`, "
+	       "or "
+	       "on Linux install libbpf-dev, libdw-dev, clang and bpftool, and configure again",
+	       command->name);
+	return EXIT_FAILURE;
+}
+#endif
+
+#define USAGE "[OPTIONS] -p PID | --binary FILE | -- COMMAND..."
+
+/* clang-format off */
+#define TARGET_HELP \
+	"  -p, --pid PID        trace this process and its descendants\n" \
+	"      --binary FILE    trace every process that runs this interpreter, or build\n" \
+	"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n" \
+	"      --no-ptrace      do not hold COMMAND's children until they are armed\n" \
+	"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
+#define TABLE_HELP \
+	"      --format FORMAT  text or json\n" \
+	"      --top N          show N rows of text\n" \
+	"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n" \
+	"      --table-size N   entries in the kernel's table (default: 262144)\n"
+#define FORCE_HELP \
+	"      --force          trace a Perl with upstream's provider, which can crash it\n"
+
+const struct ps_command ps_calls_command = {
+	.name = "calls",
+	.summary = "count and time each sub or method",
+	.run = run_trace,
+	.usage = USAGE,
+	.help = "Counts the calls of each Perl sub or Ruby method, with the time spent in it\n"
+		"(self) and under it (total). Needs root.\n\n"
+		TARGET_HELP TABLE_HELP FORCE_HELP
+		"      --sort KEY       calls (the default), self, total or name\n",
+};
+
+const struct ps_command ps_flow_command = {
+	.name = "flow",
+	.summary = "show each call and return as it happens",
+	.run = run_trace,
+	.usage = USAGE,
+	.help = "Prints each call and return, indented, with its duration. Needs root.\n\n"
+		TARGET_HELP FORCE_HELP
+		"      --format FORMAT  text or json\n"
+		"      --depth N        show N levels of calls\n"
+		"      --filter TEXT    show the calls whose name holds TEXT, in any letter case\n",
+};
+
+const struct ps_command ps_faults_command = {
+	.name = "faults",
+	.summary = "count page faults by sub or method",
+	.run = run_trace,
+	.usage = USAGE,
+	.help = "Counts the minor and major page faults of each Perl sub or Ruby method, and their\n"
+		"total with its callees. Needs root.\n\n"
+		TARGET_HELP TABLE_HELP FORCE_HELP
+		"      --sort KEY       self (the default), total, minor, major, calls or name\n",
+};
+
+const struct ps_command ps_cache_command = {
+	.name = "cache",
+	.summary = "measure Ruby's method cache, and find the sites that miss it",
+	.run = run_trace,
+	.usage = USAGE,
+	.help = "Prints the misses, hits and hit rate of Ruby's inline method caches, then the worst\n"
+		"call sites and who invalidated what. An unpatched Ruby gives totals only. Needs root.\n\n"
+		TARGET_HELP TABLE_HELP
+		"      --sort KEY       misses (the default), hits or name\n"
+		"      --global         measure Ruby 2's global method cache instead\n",
+};
+/* clang-format on */

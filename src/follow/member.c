@@ -1,0 +1,83 @@
+#include "follow/member.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+
+#include "target/process.h"
+
+struct ps_member *ps_member_new(pid_t pid, int epoll)
+{
+	struct ps_member *member = ps_alloc(1, sizeof(*member));
+
+	member->pid = pid;
+	member->since_ns = ps_now_ns();
+	member->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+	epoll_ctl(epoll, EPOLL_CTL_ADD, member->pidfd,
+		  &(struct epoll_event){.events = EPOLLIN | EPOLLONESHOT});
+	return member;
+}
+
+static void disarm(struct ps_member *member)
+{
+	for (size_t i = 0; i < member->arm_count; i++)
+		ps_links_release(&member->arms[i].links);
+	member->arm_count = 0;
+}
+
+void ps_member_free(struct ps_member *member)
+{
+	disarm(member);
+	ps_closep(&member->pidfd);
+	free(member->arms);
+	free(member);
+}
+
+bool ps_member_has_ended(const struct ps_member *member)
+{
+	struct ps_process_status status;
+
+	if (member->pidfd < 0)
+		return !ps_process_status(member->pid, &status) || status.zombie;
+	return poll(&(struct pollfd){.fd = member->pidfd, .events = POLLIN}, 1, 0) > 0;
+}
+
+struct ps_arm *ps_member_arm(struct ps_member *member, const struct ps_known *known)
+{
+	static bool warned;
+
+	for (size_t i = 0; i < member->arm_count; i++)
+		if (member->arms[i].known == known)
+			return &member->arms[i];
+
+	struct ps_arm *arm = PS_APPEND(member->arms, member->arm_count);
+	const struct ps_plan *plan = &known->plan;
+	int error = !known->usable
+			    ? 0
+			    : ps_uprobe_attach(plan->program, known->interpreter->file,
+					       plan->probes, plan->count, member->pid, &arm->links);
+
+	arm->known = known;
+	arm->armed_ns = error ? UINT64_MAX : ps_now_ns();
+	arm->failed = !known->usable || (error && error != -ESRCH);
+	if (error && arm->failed && !warned) {
+		ps_say("cannot arm %s in process %d: %s%s", known->interpreter->file->path,
+		       (int)member->pid, strerror(-error),
+		       error == -EMFILE ? "; raise ulimit -n, or use --binary" : "");
+		warned = true;
+	}
+	return arm;
+}
+
+/* Uprobes outlive an exec. But they hang on the leader, which dies if another thread execs. */
+void ps_member_exec(struct ps_member *member)
+{
+	if (member->leader_gone)
+		disarm(member);
+	for (size_t i = 0; i < member->arm_count; i++)
+		member->arms[i].mapped = false;
+	member->leader_gone = false;
+	member->just_execed = true;
+}

@@ -1,0 +1,153 @@
+/* Counts through the probes of our builds, or else at an unpatched Ruby's own functions. */
+#include "source/feed.h"
+
+#include "cache.skel.h"
+#include "source/lookups.h"
+#include "source/unpatched.h"
+
+enum method {
+	UNDECIDED,
+	BY_PROBES,
+	BY_SYMBOLS,
+	BY_SYMBOLS_MISSES_ONLY,
+};
+
+struct cache {
+	struct ps_source source;
+	struct cache_bpf *skeleton;
+	struct ps_counters *counters;
+	enum method method;
+	bool global;
+	uint64_t unpatched;
+};
+
+static int plan_probes(struct cache *cache, const struct ps_interpreter *interpreter,
+		       struct ps_plan *plan)
+{
+	struct ps_feed *feed = cache->source.feed;
+
+	plan->program = cache->skeleton->progs.on_lookup;
+	if (ps_feed_plan(feed, interpreter, "inline-cache-hit", 0, plan) < 0 ||
+	    ps_feed_plan(feed, interpreter, "inline-cache-miss", PS_ROLE_MISS, plan) < 0)
+		return -1;
+	return ps_feed_plan(feed, interpreter, "method-cache-clear", PS_ROLE_CLEAR, plan);
+}
+
+static int plan_cache(struct ps_source *source, const struct ps_subject *subject,
+		      struct ps_plan *plan)
+{
+	struct cache *cache = (struct cache *)source;
+	const struct ps_interpreter *interpreter = subject->interpreter;
+	enum method method = BY_PROBES;
+	bool has_rate;
+
+	if (interpreter->language != &ps_ruby)
+		return ps_fail(
+			"%s is a Perl, and cache is about Ruby's method caches: for Perl use "
+			"`probesmith calls`",
+			interpreter->file->path);
+	if (!cache->global && ps_interpreter_site_count(interpreter, "inline-cache-hit")) {
+		if (plan_probes(cache, interpreter, plan) < 0)
+			return -1;
+	} else {
+		if (ps_unpatched_plan(subject, cache->global, plan, &has_rate) < 0)
+			return -1;
+		plan->program = ps_counters_program(cache->counters);
+		method = has_rate ? BY_SYMBOLS : BY_SYMBOLS_MISSES_ONLY;
+	}
+	if (cache->method != UNDECIDED && cache->method != method)
+		return ps_fail(
+			"%s is counted in another way than the Ruby before it, so their counts "
+			"cannot be added: trace it by itself",
+			interpreter->file->path);
+	cache->method = method;
+	cache->unpatched += method != BY_PROBES;
+	return 0;
+}
+
+static void enable(struct cache *cache, bool enabled)
+{
+	cache->skeleton->bss->control.enabled = enabled;
+	ps_counters_pause(cache->counters, !enabled);
+}
+
+static int start_cache(struct ps_source *source, const pid_t *pids, size_t count)
+{
+	(void)pids, (void)count;
+	enable((struct cache *)source, true);
+	return 0;
+}
+
+static void stop_cache(struct ps_source *source)
+{
+	enable((struct cache *)source, false);
+}
+
+static void read_cache(struct ps_source *source, struct ps_recording *recording)
+{
+	struct cache *cache = (struct cache *)source;
+
+	recording->global_cache = cache->global;
+	if (cache->unpatched) {
+		struct ps_cache_counts counts = ps_unpatched_read(cache->counters);
+
+		free(recording->source);
+		recording->source = ps_strdup("symbols");
+		/* The window may have opened between a lookup and its miss. */
+		recording->misses = counts.misses > 0 ? (uint64_t)counts.misses : 0;
+		recording->hits =
+			counts.lookups > counts.misses ? counts.lookups - recording->misses : 0;
+		recording->hits_unknown = cache->method == BY_SYMBOLS_MISSES_ONLY;
+		ps_recording_lose(recording, "unpatched", cache->unpatched);
+		return;
+	}
+	recording->hits = cache->skeleton->bss->unplaced[0];
+	recording->misses = cache->skeleton->bss->unplaced[1];
+	ps_lookups_read(source->feed, cache->skeleton->maps.lookups, recording);
+	ps_feed_losses(source->feed, recording);
+}
+
+static void free_cache(struct ps_source *source)
+{
+	struct cache *cache = (struct cache *)source;
+
+	ps_feed_free(source->feed);
+	ps_counters_free(cache->counters);
+	cache_bpf__destroy(cache->skeleton);
+	free(cache);
+}
+
+static int load(struct cache_bpf *skeleton, const struct ps_source_options *options)
+{
+	bpf_map__set_max_entries(skeleton->maps.lookups, options->table_size);
+	ps_uprobe_prepare(skeleton->progs.on_lookup);
+
+	int error = cache_bpf__load(skeleton);
+
+	return error ? error : cache_bpf__attach(skeleton);
+}
+
+struct ps_source *ps_cache_source(const struct ps_source_options *options)
+{
+	struct cache *cache = ps_alloc(1, sizeof(*cache));
+	struct ps_source *source = &cache->source;
+
+	*source = (struct ps_source){plan_cache, start_cache, stop_cache,
+				     read_cache, free_cache,  NULL};
+	cache->global = options->global_cache;
+	cache->skeleton = cache_bpf__open();
+
+	int error = cache->skeleton ? load(cache->skeleton, options) : -errno;
+
+	if (error || !cache->skeleton)
+		ps_bpf_load_failed(error);
+	else if ((cache->counters = ps_counters_new()))
+		source->feed = ps_feed_new(&cache->skeleton->bss->control,
+					   cache->skeleton->maps.ring, NULL, NULL);
+	if (!source->feed) {
+		free_cache(source);
+		return NULL;
+	}
+	enable(cache, false);
+	return source;
+}
