@@ -16,12 +16,19 @@ read_release() {
 		}'
 }
 
+# Ruby 2's openssl extension does not compile against OpenSSL 3, which alone has macros.h.
+cannot_build_openssl() {
+	[[ $MINOR == 2.* && ${CONFIGURE_ARGS[*]} != *openssl* ]] &&
+		"${COMPILER[@]}" -E - <<<'#include <openssl/macros.h>' &>/dev/null
+}
+
 # Upstream's -ggdb3 adds macros to the debugging information, which no tracer reads.
 set_configure_command() {
-	local linking=--enable-shared
+	local linking=--enable-shared omitted=()
 	[[ -z $STATIC ]] || linking=--disable-shared
+	! cannot_build_openssl || omitted=(--with-out-ext=openssl)
 	CONFIGURE=(sh ./configure "--prefix=$INSTALL_PREFIX" "$linking" --enable-dtrace "DTRACE=$DTRACE"
-		--disable-install-doc debugflags=-g "${CONFIGURE_ARGS[@]}")
+		--disable-install-doc debugflags=-g "${omitted[@]}" "${CONFIGURE_ARGS[@]}")
 }
 
 # Ruby has no list of local patches; the manifest is the record.
