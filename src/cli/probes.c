@@ -31,11 +31,27 @@ static int by_name(const void *left, const void *right)
 	return strcmp(((const struct ps_site *)left)->name, ((const struct ps_site *)right)->name);
 }
 
+/* Only the names are read from a native DTrace's section. */
+static int print_dtrace_probes(const struct ps_interpreter *interpreter)
+{
+	const struct ps_language *language = interpreter->language;
+
+	printf("%-8s  %s\n", "PROVIDER", "PROBE");
+	for (size_t i = 0; i < language->probe_count; i++)
+		if (ps_interpreter_dtrace_names(interpreter, language->probes[i].name))
+			printf("%-8s  %s\n", language->name, language->probes[i].name);
+	fflush(stdout);
+	ps_interpreter_explain(interpreter);
+	return EXIT_SUCCESS;
+}
+
 static int print_probes(struct ps_interpreter *interpreter)
 {
 	struct ps_site *sites = interpreter->sites.items;
 	size_t count = interpreter->sites.count;
 
+	if (interpreter->provider == PS_PROVIDER_DTRACE)
+		return print_dtrace_probes(interpreter);
 	ps_sort(sites, count, sizeof(*sites), by_name);
 	if (count)
 		printf("%-8s  %-20s %5s  %s\n", "PROVIDER", "PROBE", "SITES", "ARGUMENTS");

@@ -76,14 +76,14 @@ static int check_firing(struct verification *verification, const struct ps_probe
 static int check_probe(struct verification *verification, const struct ps_probe *probe)
 {
 	const struct ps_interpreter *interpreter = verification->interpreter;
-	bool native = interpreter->provider == PS_PROVIDER_DOF;
+	bool native = interpreter->provider == PS_PROVIDER_DTRACE;
 
 	if (probe->origin == PS_PROBE_COMPILED_OUT) {
 		report(verification, probe, "not checked: upstream compiles it out");
 		return 0;
 	}
 	verification->checked++;
-	if (native ? !ps_interpreter_dof_names(interpreter, probe->name)
+	if (native ? !ps_interpreter_dtrace_names(interpreter, probe->name)
 		   : !ps_interpreter_site_count(interpreter, probe->name))
 		reject(verification, probe, "MISSING", "is missing");
 	else if (!native && ps_interpreter_argument_count(interpreter, probe->name) <
@@ -164,7 +164,7 @@ static int verify(const char *executable, const char *library)
 	if (!interpreter)
 		return -1;
 	ps_interpreter_explain(interpreter);
-	if (interpreter->provider == PS_PROVIDER_DOF)
+	if (interpreter->provider == PS_PROVIDER_DTRACE)
 		return check_probes(&verification, "only DTrace can enable them");
 	if (interpreter->provider != PS_PROVIDER_OURS)
 		return -1;

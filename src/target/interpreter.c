@@ -6,7 +6,14 @@
 #include "elf/arguments.h"
 #include "elf/library.h"
 
-#define DOF_SECTION ".SUNW_dof"
+/* Where a native DTrace lists the probes: in DOF, or with Oracle's in notes of its own. */
+static Elf_Scn *dtrace_section(const struct ps_elf *file)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = ps_elf_section(file, ".SUNW_dof", &header);
+
+	return section ? section : ps_elf_section(file, ".note.usdt", &header);
+}
 
 static const struct ps_language *language_of(const struct ps_elf *file,
 					     const struct ps_sites *sites)
@@ -37,11 +44,9 @@ static void take_own_sites(struct ps_interpreter *interpreter, struct ps_sites *
 static enum ps_provider provider_of(const struct ps_interpreter *interpreter)
 {
 	const struct ps_language *language = interpreter->language;
-	GElf_Shdr header;
 
 	if (interpreter->sites.count == 0)
-		return ps_elf_section(interpreter->file, DOF_SECTION, &header) ? PS_PROVIDER_DOF
-									       : PS_PROVIDER_NONE;
+		return dtrace_section(interpreter->file) ? PS_PROVIDER_DTRACE : PS_PROVIDER_NONE;
 	for (size_t i = 0; i < language->probe_count; i++)
 		if (language->probes[i].origin == PS_PROBE_ADDED &&
 		    ps_interpreter_site_count(interpreter, language->probes[i].name))
@@ -93,8 +98,7 @@ struct ps_interpreter *ps_interpreter_open(const char *path)
 
 		if (!library)
 			ps_say("%s needs %s, which is missing or damaged: give the library's path, "
-			       "or "
-			       "set LD_LIBRARY_PATH",
+			       "or set LD_LIBRARY_PATH",
 			       path, needed);
 		ps_elf_close(file);
 		if (!library)
@@ -106,8 +110,7 @@ struct ps_interpreter *ps_interpreter_open(const char *path)
 
 	if (!interpreter)
 		ps_say("%s %s: give the interpreter's own executable, which `perl -e 'print $^X'` "
-		       "or "
-		       "`ruby -e 'print RbConfig.ruby'` prints",
+		       "or `ruby -e 'print RbConfig.ruby'` prints",
 		       path, why);
 	return interpreter;
 }
@@ -143,10 +146,9 @@ size_t ps_interpreter_argument_count(const struct ps_interpreter *interpreter, c
 	return fewest == SIZE_MAX ? 0 : fewest;
 }
 
-bool ps_interpreter_dof_names(const struct ps_interpreter *interpreter, const char *probe)
+bool ps_interpreter_dtrace_names(const struct ps_interpreter *interpreter, const char *probe)
 {
-	GElf_Shdr header;
-	Elf_Scn *section = ps_elf_section(interpreter->file, DOF_SECTION, &header);
+	Elf_Scn *section = dtrace_section(interpreter->file);
 	Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
 
 	return data && data->d_buf && memmem(data->d_buf, data->d_size, probe, strlen(probe) + 1);
@@ -161,17 +163,15 @@ void ps_interpreter_explain(const struct ps_interpreter *interpreter)
 		ps_say("%s has no probes: `probesmith build %s` makes a %s that has them", path,
 		       name, interpreter->language->title);
 		break;
-	case PS_PROVIDER_DOF:
-		ps_say("%s has probes only in a native DTrace's DOF section, and no stapsdt notes: "
+	case PS_PROVIDER_DTRACE:
+		ps_say("%s has probes only in a native DTrace's own section, and no stapsdt notes: "
 		       "list them with `dtrace -l -n '%s$target:::' -c COMMAND`, or for other "
-		       "tracers "
-		       "build with --dtrace set to SystemTap's dtrace",
+		       "tracers build with --dtrace set to SystemTap's dtrace",
 		       path, name);
 		break;
 	case PS_PROVIDER_UPSTREAM:
 		ps_say("%s has only upstream's provider, %s: `probesmith build %s` makes a %s with "
-		       "the "
-		       "whole one",
+		       "the whole one",
 		       path,
 		       interpreter->language == &ps_perl
 			       ? "which misses calls and can crash a traced process"

@@ -7,7 +7,7 @@
 
 enum ps_provider {
 	PS_PROVIDER_NONE,
-	PS_PROVIDER_DOF, /* only in the section that a native DTrace reads */
+	PS_PROVIDER_DTRACE, /* only in the section that a native DTrace reads */
 	PS_PROVIDER_UPSTREAM,
 	PS_PROVIDER_OURS,
 };
@@ -35,7 +35,7 @@ size_t ps_interpreter_site_count(const struct ps_interpreter *interpreter, const
 size_t ps_interpreter_argument_count(const struct ps_interpreter *interpreter, const char *probe);
 
 /* Whether a native DTrace's section names the probe. */
-bool ps_interpreter_dof_names(const struct ps_interpreter *interpreter, const char *probe);
+bool ps_interpreter_dtrace_names(const struct ps_interpreter *interpreter, const char *probe);
 
 /* Says what is lacking, and the remedy, unless the provider is ours. */
 void ps_interpreter_explain(const struct ps_interpreter *interpreter);

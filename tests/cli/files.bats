@@ -30,6 +30,20 @@ perl      sub-return               1  name, file, line, package'
 	refuses 1 'xs-entry is missing|sub-entry has too few arguments' verify ./perl
 }
 
+@test "probes that only a native DTrace can read are listed, and checked for presence" {
+	local section
+	sed -n 's/^ *probe \([a-z_]*\).*/\1/p' "$TOP_SRCDIR/providers/perl/perldtrace.d" |
+		sed 's/__/-/g' | tr '\n' '\0' >names
+	for section in .SUNW_dof .note.usdt; do
+		objcopy --add-section "$section=names" /usr/bin/perl perl
+		run -0 "$PROBESMITH" probes ./perl
+		assert_contains "$output" 'perl      xs-entry' 'dtrace -l'
+		assert_equal "$("$PROBESMITH" probes --library ./perl)" "$(realpath perl)"
+		run -0 "$PROBESMITH" verify ./perl
+		assert_contains "$output" 'All 10 probes are present' 'only DTrace can enable them'
+	done
+}
+
 @test "what is not an interpreter is refused, each with its cause" {
 	printf '#!/bin/sh\nexec ruby "$@"\n' >shim
 	: >empty
