@@ -97,10 +97,13 @@ class CacheProfile
   end
 
   def describe(site)
-    place = "#{text(site.path)}:#{site.lineno} #{text(site.method_id)}"
-    ["#{site.misses.to_s.rjust(8)} #{site.hits.to_s.rjust(8)}  #{place}",
+    [format('%<misses>8d %<hits>8d  %<place>s', misses: site.misses, hits: site.hits, place: place(site)),
      "#{' ' * 19}why: #{tally(site.reasons, site.reasons.size)}",
      "#{' ' * 19}for: #{tally(site.classes, CLASSES_SHOWN)}"]
+  end
+
+  def place(site)
+    "#{text(site.path)}:#{site.lineno} #{text(site.method_id)}"
   end
 
   def tally(counts, limit)

@@ -1,4 +1,6 @@
 nobase_dist_pkgdata_DATA += \
+	examples/ruby/cache_profile.rb \
+	examples/ruby/cache_report.rb \
 	patches/ruby/build-probes-3.3.patch \
 	patches/ruby/cache-clear-3.3.patch \
 	patches/ruby/cache-event-api-3.3.patch \
@@ -16,27 +18,59 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/probes.d \
 	providers/ruby/probes_helper.h \
 	providers/ruby/verify.rb \
-	examples/ruby/cache_profile.rb \
-	examples/ruby/cache_report.rb \
 	providers/ruby/vm_probes.c \
 	providers/ruby/vm_probes.h \
 	providers/ruby/vm_probes_cache.c \
 	providers/ruby/vm_probes_lookup.c \
 	providers/ruby/vm_probes_mjit.h \
+	providers/ruby/vm_probes_prism.h \
 	providers/ruby/vm_probes_send.h \
 	providers/ruby/vm_probes_site.c \
 	providers/ruby/vm_probes_text.c
 
+dist_doc_DATA += \
+	docs/ruby-probes.md
+
+QUICK_TESTS += \
+	tests/ruby/series.bats
+
 INTERPRETER_TESTS += \
+	tests/ruby/examples.bats \
+	tests/ruby/probes.bats \
 	tests/ruby/tracepoint.bats
 
 EXTRA_DIST += \
+	bench/ruby \
+	build/deps/check-ruby \
 	providers/ruby/.clang-format \
 	tests/ruby/.rubocop.yml \
-	tests/ruby/cases/answers.rb \
-	tests/ruby/cases/api.rb \
-	tests/ruby/cases/concurrency.rb \
-	tests/ruby/cases/hooks.rb \
-	tests/ruby/support/cases.rb \
-	tests/ruby/support/ruby.bash \
-	tests/ruby/tracepoint.bats
+	tests/ruby/examples.bats \
+	tests/ruby/probes.bats \
+	tests/ruby/series.bats \
+	tests/ruby/tracepoint.bats \
+	tests/ruby/builds \
+	tests/ruby/cases \
+	tests/ruby/ext \
+	tests/ruby/matrix \
+	tests/ruby/support
+
+# These targets build interpreters of their own, and take minutes to hours.
+RUBY_RELEASES = 3.3.8
+RUBY_BENCH_RELEASE = 3.3.8
+ruby_tool = PROBESMITH='$(abs_top_builddir)/probesmith'
+
+.PHONY: check-ruby-matrix check-ruby-builds bench-ruby-idle
+
+check-ruby-matrix: all
+	$(ruby_tool) $(top_srcdir)/tests/ruby/matrix ruby-matrix $(RUBY_RELEASES)
+
+check-ruby-builds: all
+	for release in $(RUBY_RELEASES); do \
+		RUBY_RELEASE=$$release $(ruby_tool) $(BATS) \
+			$(top_srcdir)/tests/ruby/builds/debug.bats \
+			$(top_srcdir)/tests/ruby/builds/oracle.bats || exit; \
+	done
+	$(ruby_tool) $(BATS) $(top_srcdir)/tests/ruby/builds/debian.bats
+
+bench-ruby-idle: all
+	$(ruby_tool) $(top_srcdir)/bench/ruby/idle $(RUBY_BENCH_RELEASE)

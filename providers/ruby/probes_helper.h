@@ -15,12 +15,14 @@
  * Point those of the probes on the call path into rb_vm_probe_guards.  The text goes to the
  * assembler; vm_probes.c asserts the offsets.
  */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ruby_inline__cache__hit_semaphore rb_vm_probe_guards + 0
 #define ruby_inline__cache__miss_semaphore rb_vm_probe_guards + 2
 #define ruby_method__entry_semaphore rb_vm_probe_guards + 8
 #define ruby_method__return_semaphore rb_vm_probe_guards + 10
 #define ruby_cmethod__entry_semaphore rb_vm_probe_guards + 12
 #define ruby_cmethod__return_semaphore rb_vm_probe_guards + 14
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* This only keeps a semaphore from being discarded as unused, and wants it to be a variable. */
 #undef _SDT_NOTE_SEMAPHORE_USE
 #define _SDT_NOTE_SEMAPHORE_USE(provider, name)
@@ -29,7 +31,23 @@
 #define VM_PROBE_CACHE_P() (rb_vm_probe_guards.any.cache != 0)
 #define VM_PROBE_METHOD_P() (rb_vm_probe_guards.any.method != 0)
 #define VM_PROBE_CMETHOD_P() (rb_vm_probe_guards.any.cmethod != 0)
-#define VM_PROBE_ANY_P() ((rb_vm_probe_guards.word[0] | rb_vm_probe_guards.word[1]) != 0)
+#define VM_PROBE_ANY_P() vm_probe_any_p()
+
+ALWAYS_INLINE(static inline bool vm_probe_any_p(void));
+static inline bool
+vm_probe_any_p(void)
+{
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__)
+    /* If GCC sees the address, it may load it at the end of every instruction in vm_exec_core(). */
+    uint64_t scratch;
+    bool any;
+    __asm__ volatile("movq rb_vm_probe_guards(%%rip), %1\n\torq rb_vm_probe_guards+8(%%rip), %1"
+                     : "=@ccnz"(any), "=r"(scratch));
+    return any;
+#else
+    return (rb_vm_probe_guards.word[0] | rb_vm_probe_guards.word[1]) != 0;
+#endif
+}
 #else
 /* A native DTrace patches the tests in place; without any, they are constants. */
 #define VM_PROBE_ENABLED(NAME, member) RUBY_DTRACE_##NAME##_ENABLED()

@@ -16,7 +16,8 @@ __attribute__((used, section(".probes")))
 union rb_vm_probe_guards rb_vm_probe_guards;
 
 #define PROBE_GUARD_AT(member, offset) \
-    STATIC_ASSERT(probe_guard_##member, offsetof(union rb_vm_probe_guards, count.member) == offset)
+    STATIC_ASSERT(probe_guard_##member, \
+                  offsetof(union rb_vm_probe_guards, count.member) == (offset))
 PROBE_GUARD_AT(hit, 0);
 PROBE_GUARD_AT(miss, 2);
 PROBE_GUARD_AT(method_entry, 8);
@@ -32,10 +33,12 @@ PROBE_GUARD_AT(cmethod_return, 14);
 #define PROBE_LOCK_LEAVE() ((void)0)
 #endif
 
+/* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "vm_probes_text.c"
 #include "vm_probes_site.c"
 #include "vm_probes_lookup.c"
 #include "vm_probes_cache.c"
+/* NOLINTEND(bugprone-suspicious-include) */
 
 /* The last argument of the method probes. */
 enum {
@@ -143,6 +146,15 @@ rb_vm_probe_cache_clear(VALUE klass, ID mid)
     RUBY_DTRACE_METHOD_CACHE_CLEAR(place.klass.ptr, place.path.ptr, place.line, place.method.ptr);
     errno = saved_errno;
 }
+
+#if RUBY_API_VERSION_CODE < 30300
+/* For mjit.h, which is included ahead of probes.h. */
+bool
+rb_vm_probe_any_p(void)
+{
+    return VM_PROBE_ANY_P();
+}
+#endif
 
 #if RUBY_API_VERSION_CODE >= 30400
 /* For Prism.  parse.y has sites of its own. */

@@ -225,7 +225,7 @@ void
 rb_vm_probe_init_tracepoint(VALUE tracepoint_class)
 {
     for (int i = 0; i < numberof(probe_reason_names); i++) {
-        probe_reason_ids[i] = rb_intern2(probe_reason_names[i], strlen(probe_reason_names[i]));
+        probe_reason_ids[i] = (rb_intern)(probe_reason_names[i]);
     }
     rb_define_method(tracepoint_class, "callcache_id", tracepoint_attr_callcache_id, 0);
     rb_define_method(tracepoint_class, "cache_reason", tracepoint_attr_cache_reason, 0);

@@ -7,7 +7,7 @@
 #include "ruby/version.h"
 #include "vm_probes.h"
 
-/* The other instructions with a call site cancel the compiled code before they call. */
+/* Any other instruction with a call site cancels the code before it calls, or becomes a send. */
 static bool
 probed_insn_p(int insn)
 {
@@ -21,15 +21,17 @@ probed_insn_p(int insn)
 
 /* The code is only ever loaded into this process or a fork of it, so it can hold an address. */
 static void
-compile_probe_guard(FILE *f, int insn, unsigned int pos, unsigned int stack_size)
+compile_probe_guard(FILE *f, int insn, unsigned int pos, const struct compile_status *status,
+                    const struct compile_branch *branch)
 {
     const VALUE word = (VALUE)rb_vm_probe_guards.word;
 
-    if (!probed_insn_p(insn)) return;
+    /* An inlined method is a few instructions, and its caller has just checked. */
+    if (!probed_insn_p(insn) || !status->inlined_iseqs) return;
     fprintf(f, "if (UNLIKELY(((const volatile uint64_t *)0x%" PRIxVALUE ")[0] |\n", word);
     fprintf(f, "             ((const volatile uint64_t *)0x%" PRIxVALUE ")[1])) {\n", word);
     fprintf(f, "    reg_cfp->pc = original_body_iseq + %u;\n", pos);
-    fprintf(f, "    reg_cfp->sp = vm_base_ptr(reg_cfp) + %u;\n", stack_size);
+    fprintf(f, "    reg_cfp->sp = vm_base_ptr(reg_cfp) + %u;\n", branch->stack_size);
     fprintf(f, "    goto cancel;\n");
     fprintf(f, "}\n");
 }

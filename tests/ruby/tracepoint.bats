@@ -27,3 +27,13 @@ setup() {
 @test "counts are exact with threads and Ractors" {
 	run_cases concurrency
 }
+
+@test "the C API" {
+	need_extension
+	run_cases c_api
+}
+
+@test "counts are exact under each JIT, and compiled code comes back" {
+	need_extension
+	run_cases jit
+}

@@ -20,7 +20,9 @@ check "defined_class is the method's owner, and binding the caller's" do
   site = fresh_site
   ghost = class_with('def method_missing(*); end').new
   tracepoint = TracePoint.new(:inline_cache_miss) do |tp|
-    seen << [tp.defined_class, tp.callee_id, tp.binding.local_variable_get(:x), tp.inspect[/miss .f./]] if tp.path == 'case'
+    next unless tp.path == 'case'
+
+    seen << [tp.defined_class, tp.callee_id, tp.binding.local_variable_get(:x), tp.inspect[/miss .f./]]
   end
   tracepoint.enable { [object, ghost].each(&site) }
   assert_equal([[parent, :f, object], [nil, :f, ghost]], seen.map { |row| row.first(3) })

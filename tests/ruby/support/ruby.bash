@@ -9,3 +9,26 @@ run_cases() {
 	result=$("$RUBY_BIN" --disable-gems "$@" "$file" 2>&1 3>&-) || fail "$result" || return
 	assert_contains "$result" 'ok - ' && refute_contains "$result" 'not ok - '
 }
+
+# Builds ext/extension.c once for a bats file, and lets every Ruby that the test starts load it.
+need_extension() {
+	local headers
+	export RUBYLIB=$BATS_FILE_TMPDIR
+	[[ ! -e $RUBYLIB/extension.so ]] || return 0
+	mapfile -t headers < <("$RUBY_BIN" --disable-gems -rrbconfig \
+		-e 'puts RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }')
+	"${CC:-cc}" -Wall -Wextra -Werror -shared -fPIC "${headers[@]}" -o "$RUBYLIB/extension.so" \
+		"$TOP_SRCDIR/tests/ruby/ext/extension.c"
+}
+
+# copy_tree NAME SPEC [BUILD-OPTION...]: make that build, and a copy of its tree in TREE.
+copy_tree() {
+	"$PROBESMITH" build --keep "${@:2}"
+	export TREE=$BATS_FILE_TMPDIR/tree
+	cp -a "$("$PROBESMITH" prefix --tree "$1")" "$TREE"
+}
+
+# remake TARGET CPPFLAGS: in TREE, unoptimised, since that is several times quicker.
+remake() {
+	env -u MAKEFLAGS make -C "$TREE" "-j$(nproc)" "$1" optflags=-O0 debugflags= "cppflags=$2" 3>&-
+}
