@@ -200,15 +200,15 @@ S_dtrace_copy_exception(pTHX_ char *to, SV *exception)
     if (SvROK(exception)) {
         SV *const referent = SvRV(exception);
         const STRLEN tail_max = 64; /* "=HASH(0x...)" */
-        STRLEN len = 0;
+        STRLEN used = 0;            /* my_snprintf() can shadow a "len" */
 
         if (SvOBJECT(referent)) {
             text = S_dtrace_stash_text(SvSTASH(referent));
-            len = S_dtrace_copy_text(to, text) - to - 1;
+            used = S_dtrace_copy_text(to, text) - to - 1;
         }
-        if (len < DTRACE_TEXT_MAX - tail_max)
-            (void)my_snprintf(to + len, tail_max, "%s%s(0x%" UVxf ")",
-                              len ? "=" : "", sv_reftype(referent, FALSE),
+        if (used < DTRACE_TEXT_MAX - tail_max)
+            (void)my_snprintf(to + used, tail_max, "%s%s(0x%" UVxf ")",
+                              used ? "=" : "", sv_reftype(referent, FALSE),
                               PTR2UV(referent));
         return;
     }

@@ -80,7 +80,7 @@ PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
 #  define PERL_DTRACE_IF(guard, call)                                          \
     do {                                                                       \
       if (UNLIKELY(guard))                                                     \
-        call;                                                                  \
+        (call);                                                                \
     } while (0)
 
 #  define PERL_DTRACE_SUBS_ENABLED()                                           \

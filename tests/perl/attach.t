@@ -89,7 +89,7 @@ $child = start( $looping,
 $recorder = Recorder->start( [ $looping, 'op-entry' ] );
 wait_until( 'op-entry fires', sub { $recorder->seen('preinc') } );
 is finish($child), 0, 'a loop survives op-entry';
-like join( ' ', map { $_->{name} } $recorder->stop ), qr/sselect .* preinc .*unstack/,
+like join( ' ', map { $_->{name} } $recorder->stop ), qr/preinc .*unstack .*sselect/,
     'op-entry starts firing in a loop that was already running';
 
 done_testing;
