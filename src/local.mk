@@ -99,8 +99,11 @@ src/bpf/%.skel.h: src/bpf/%.bpf.c $(bpf_headers)
 # The data directory is compiled in.
 src/util/kit.lo: Makefile
 
+nobase_dist_pkgdata_SCRIPTS += examples/ftrace/cache-rate.sh
+
 include tests/unit/local.mk
 include tests/cli/local.mk
+include tests/tracer/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.
 tidy_sources = $(src_libprobesmith_la_SOURCES) $(probesmith_SOURCES) $(bpf_sources) $(unit_sources) \

@@ -20,16 +20,10 @@ struct ps_member *ps_member_new(pid_t pid, int epoll)
 	return member;
 }
 
-static void disarm(struct ps_member *member)
+void ps_member_free(struct ps_member *member)
 {
 	for (size_t i = 0; i < member->arm_count; i++)
 		ps_links_release(&member->arms[i].links);
-	member->arm_count = 0;
-}
-
-void ps_member_free(struct ps_member *member)
-{
-	disarm(member);
 	ps_closep(&member->pidfd);
 	free(member->arms);
 	free(member);
@@ -71,11 +65,14 @@ struct ps_arm *ps_member_arm(struct ps_member *member, const struct ps_known *kn
 	return arm;
 }
 
-/* Uprobes outlive an exec. But they hang on the leader, which dies if another thread execs. */
+/*
+ * Uprobes outlive an exec. But they hang on the leader, which dies if another thread execs. Then
+ * the old links must be gone before new ones are made, or both would count.
+ */
 void ps_member_exec(struct ps_member *member)
 {
-	if (member->leader_gone)
-		disarm(member);
+	while (member->leader_gone && member->arm_count)
+		ps_links_close(&member->arms[--member->arm_count].links);
 	for (size_t i = 0; i < member->arm_count; i++)
 		member->arms[i].mapped = false;
 	member->leader_gone = false;

@@ -25,7 +25,7 @@ static int check_provider(const struct calls *calls, const struct ps_interpreter
 	}
 	if (interpreter->language == &ps_ruby) {
 		ps_say("%s has only upstream's probes, which fire only while the program has a "
-		       "TracePoint on, such as TracePoint.new(:call, :c_call) {}.enable: "
+		       "TracePoint on, such as TracePoint.new {}.enable: "
 		       "`probesmith build ruby` makes a Ruby that needs none",
 		       path);
 		return 0;

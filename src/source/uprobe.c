@@ -198,6 +198,14 @@ int ps_uprobe_attach(const struct bpf_program *program, const struct ps_elf *fil
 	return 0;
 }
 
+void ps_links_close(struct ps_links *links)
+{
+	for (size_t i = 0; i < links->count; i++)
+		close(links->fds[i]);
+	free(links->fds);
+	*links = (struct ps_links){0};
+}
+
 static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t idle;

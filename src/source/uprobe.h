@@ -36,6 +36,9 @@ int ps_uprobe_attach(const struct bpf_program *program, const struct ps_elf *fil
 		     const struct ps_uprobe *probes, size_t count, pid_t pid,
 		     struct ps_links *links);
 
+/* Disarms at once. */
+void ps_links_close(struct ps_links *links);
+
 /* Disarming waits for the kernel's grace periods, so it is done in the background, side by side. */
 void ps_links_release(struct ps_links *links);
 void ps_links_wait(void);

@@ -1,0 +1,122 @@
+# What the tracer's tests share. They run in their own directory, and leave a recording in r.json.
+# shellcheck disable=SC2034 # The variables are for the tests.
+
+load ../cli/cli
+
+setup() {
+	need_bpf_build && need_tracing && need_program jq || return
+	cd "$BATS_TEST_TMPDIR" || return
+	STARTED=()
+}
+
+end_later() {
+	STARTED+=("$@")
+}
+
+# SIGTERM, so that the ftrace script can clean up; SIGCONT for a tracer that a test has stopped.
+teardown() {
+	((${#STARTED[@]})) || return 0
+	{
+		kill -TERM "${STARTED[@]}" || true
+		kill -CONT "${STARTED[@]}" || true
+		wait "${STARTED[@]}" || true
+	} 2>/dev/null
+}
+
+# record SUBCOMMAND ARGUMENTS...
+record() {
+	"$PROBESMITH" "$1" -o r.json "${@:2}"
+}
+
+# record_perl SUBCOMMAND PROGRAM [OPTIONS...], and the same for Ruby.
+record_perl() {
+	need_perl && record "$1" "${@:3}" -- "$PERL_BIN" -e "$2"
+}
+
+record_ruby() {
+	need_ruby && record "$1" "${@:3}" -- "$RUBY_BIN" --disable-gems -e "$2"
+}
+
+# shellcheck disable=SC2016 # jq's variables.
+JQ_LIBRARY='
+def f($name): [.functions[] | select(.name == $name)] | if length == 1 then .[0] else error("\(length) of \($name)") end;
+def counts($name): f($name) | [.calls, .returns];
+def site($method): .sites[] | select(.method == $method);
+def stack($i): if $i < 0 then [] else stack(.tree.parent[$i]) + [.functions[.tree.function[$i]].name] end;
+def stacks: . as $r | [range(.tree.parent | length) as $i | {key: ($r | stack($i) | join(";")), value: $r.tree.calls[$i]}] | from_entries;'
+
+# expect QUERY JSON [FILE]
+expect() {
+	assert_equal "$1: $(jq -c "$JQ_LIBRARY $1" "${3:-r.json}")" "$1: $2"
+}
+
+expect_exact() {
+	expect '[.format, .exact, .lost]' '[1,true,{}]' "$@"
+}
+
+# start_target COMMAND...: it prints a line, and then reads lines, which `proceed` sends.
+start_target() {
+	mkfifo input
+	exec {INPUT}<>input
+	"$@" <input >target.out 3>&- &
+	TARGET=$!
+	end_later "$TARGET"
+	wait_until test -s target.out
+}
+
+proceed() {
+	echo >&"$INPUT"
+}
+
+target_said() {
+	grep -q "$1" target.out
+}
+
+is_tracing_or_gone() {
+	grep -qsi 'tracing .*Ctrl-C' "$1" || ! kill -0 "$TRACER" 2>/dev/null
+}
+
+# start_tracing COMMAND...: returns once the probes are armed. Its report is in report.txt.
+start_tracing() {
+	local errors=tracer${#STARTED[@]}.err
+	"$@" >report.txt 2>"$errors" 3>&- &
+	TRACER=$!
+	end_later "$TRACER"
+	wait_until is_tracing_or_gone "$errors"
+	assert_contains "$(<"$errors")" 'Ctrl-C ends'
+}
+
+start_tracer() {
+	start_tracing "$PROBESMITH" "$@"
+}
+
+stop_tracer() {
+	kill -INT "$TRACER" && wait "$TRACER"
+}
+
+# private_copy EXECUTABLE: sets COPY and LIBRARY to files that no other process runs.
+private_copy() {
+	mkdir -p 'cöpy d'
+	COPY="$PWD/cöpy d/${1##*/}"
+	LIBRARY="$PWD/cöpy d/$(readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib\(perl\|ruby\).*\)\]/\1/p')"
+	cp "$("$PROBESMITH" probes --library "$1" 2>/dev/null || ldd "$1" | awk '/libruby/ { print $3 }')" "$LIBRARY"
+	cp "$1" "$COPY"
+	export LD_LIBRARY_PATH=${COPY%/*}
+	unset RUBYOPT
+}
+
+# semaphore PID: how many tracers have armed sub-entry in a process that runs LIBRARY.
+semaphore() {
+	local base address
+	base=$(awk -F- '/libperl/ { print $1; exit }' "/proc/$1/maps")
+	address=$(readelf -n "$LIBRARY" | awk '/Name: sub__entry/ { getline; print $NF; exit }')
+	dd if="/proc/$1/mem" bs=2 count=1 iflag=skip_bytes skip=$((0x$base + address)) status=none | od -An -tu2 | tr -d ' '
+}
+
+# semaphore_is PID COUNT
+semaphore_is() {
+	[[ $(semaphore "$1") == "$2" ]]
+}
+
+# shellcheck disable=SC2016 # Perl.
+WORKER='$| = 1; sub work {} print "ready\n"; <STDIN>; work() for 1 .. 1000; print "done\n"; <STDIN>'
