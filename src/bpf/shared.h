@@ -5,7 +5,8 @@
 #include "model/metric.h"
 
 #define PS_TEXT_LIMIT 1023
-#define PS_RING_SIZE (4U << 20)
+#define PS_RING_SIZE (2U << 20)
+#define PS_FLOW_RING_SIZE (4U << 20)
 
 enum ps_drop {
 	PS_DROP_EVENT, /* the ring was full */

@@ -107,11 +107,12 @@ load tracer
 }
 
 @test "bpftrace on the same process is undisturbed" {
-	need_perl && need_program bpftrace && private_copy "$PERL_BIN"
-	ln -s "${COPY%/*}" plain
+	need_perl && need_program bpftrace
+	# bpftrace cannot attach to a path with a space.
+	private_copy "$PERL_BIN" plain
 	start_target "$COPY" -e "$WORKER; work() for 1 .. 500"
 	unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing 2>/dev/null; exec "$@"' - bpftrace -B none -p "$TARGET" \
-		-e "usdt:$PWD/plain/${LIBRARY##*/}:perl:sub__entry { @n = count() } interval:ms:50 { print(0) }" \
+		-e "usdt:$LIBRARY:perl:sub__entry { @n = count() } interval:ms:50 { print(0) }" \
 		>bpftrace.out 3>&- &
 	local other=$!
 	end_later "$other"

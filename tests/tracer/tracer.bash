@@ -94,11 +94,12 @@ stop_tracer() {
 	kill -INT "$TRACER" && wait "$TRACER"
 }
 
-# private_copy EXECUTABLE: sets COPY and LIBRARY to files that no other process runs.
+# private_copy EXECUTABLE [DIRECTORY]: sets COPY and LIBRARY to files that no other process runs.
 private_copy() {
-	mkdir -p 'cöpy d'
-	COPY="$PWD/cöpy d/${1##*/}"
-	LIBRARY="$PWD/cöpy d/$(readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib\(perl\|ruby\).*\)\]/\1/p')"
+	local directory=$PWD/${2:-cöpy d}
+	mkdir -p "$directory"
+	COPY="$directory/${1##*/}"
+	LIBRARY="$directory/$(readelf -d "$1" | sed -n 's/.*NEEDED.*\[\(lib\(perl\|ruby\).*\)\]/\1/p')"
 	cp "$("$PROBESMITH" probes --library "$1" 2>/dev/null || ldd "$1" | awk '/libruby/ { print $3 }')" "$LIBRARY"
 	cp "$1" "$COPY"
 	export LD_LIBRARY_PATH=${COPY%/*}
