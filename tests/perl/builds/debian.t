@@ -58,19 +58,19 @@ my @users = (
     ],
     [
         'use Scope::Upper qw(unwind); sub f { unwind(1, Scope::Upper::SUB()); die } f()',
-        '+xs:unwind -xs:unwind -f/unwind'
+        '+xs:unwind -xs:unwind -f'
     ],
     [
         'use Future; use Future::AsyncAwait; my $f = Future->new; async sub f { await $f; leaf() }'
             . ' sub leaf { 1 } my $r = f(); $f->done',
-        '+leaf -leaf -f'
+        '-f +done'
     ],
 );
 my $coro = 'use Coro; sub f { cede for 1 .. 3 } $_->join for map async(\&f), 1, 2';
 
 my $traced   = $ours->private_copy;
 my %programs = real_programs($ours);
-my $recorder = Recorder->start( [ $traced, Recorder::call_probes(), 'phase-change' ] );
+my $recorder = Recorder->start( [ $traced, Recorder::call_probes(), qw(loading-file load-done phase-change) ] );
 is $traced->run( @debian, '-e', $_ )->{status}, 0, "runs: $_" for ( map { $_->[0] } @users ), $coro;
 $traced->run( @debian, $programs{$_}->@* ) for sort keys %programs;
 my @recordings = by_program( $recorder->stop );
@@ -87,7 +87,8 @@ for my $name ( sort keys %programs ) {
     my $events = shift @recordings;
     is_deeply [ nesting_faults(@$events) ], [], "$name: no return is mismatched";
 
-    my $probes   = probe_counts(@$events);
+    my ( $probes, $hidden ) = probe_counts(@$events);
+    note "$name: NYTProf cannot see $hidden->{$_} calls: $_" for sort keys %$hidden;
     my $profiler = profiler_counts( $ours, @debian, $programs{$name}->@* );
     my %subs     = ( %$probes, %$profiler );
     my @differences =

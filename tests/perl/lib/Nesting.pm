@@ -43,12 +43,13 @@ sub _identity ($event) {
 }
 
 # What is wrong with the events of one program, recorded from its start with all four call probes.
-# Each return is given its entry, as {entry}.
+# Each return is given its entry, as {entry}, and each entry the call or load that made it, as {from}.
 sub nesting_faults (@events) {
     my ( %stacks, @faults );
     for my $event (@events) {
         my $stack = $stacks{ $event->{tid} } //= [];
         if ( is_entry($event) ) {
+            $event->{from} = $stack->[-1];
             my $at = $#$stack;
             $at-- while $at >= 0 && !is_entry( $stack->[$at] );
             my $caller = $at >= 0 && $stack->[$at];

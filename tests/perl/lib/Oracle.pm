@@ -12,10 +12,26 @@ use Nesting qw(is_entry);
 
 our @EXPORT_OK = qw(probe_counts profiler_counts);
 
+# Why NYTProf cannot see a call, or nothing. It counts in the entersub ops of code that is compiled
+# after it has started, and stops before global destruction.
+sub _hidden_by ( $event, $phase ) {
+    return 'callback'           if $event->{flags} & 4;
+    return 'global destruction' if $phase eq 'DESTRUCT';
+    return 'compiled before it' if $event->{from} && $event->{from}{file} =~ /\b(?:strict|XSLoader)\.pm\z/;
+    return;
+}
+
+# Returns the counts by sub of the calls that NYTProf can see, and by reason of the others. The events
+# must include loads and phases, and have been through nesting_faults.
 sub probe_counts (@events) {
-    my %counts;
-    $counts{"$_->{package}::$_->{name}"}++ for grep { is_entry($_) } @events;
-    return \%counts;
+    my ( %counts, %hidden, $phase );
+    for my $event (@events) {
+        $phase = $event->{new} // $phase;
+        next if !is_entry($event);
+        my $reason = _hidden_by( $event, $phase );
+        $reason ? $hidden{$reason}++ : $counts{"$event->{package}::$event->{name}"}++;
+    }
+    return ( \%counts, \%hidden );
 }
 
 sub profiler_counts ( $perl, @arguments ) {
