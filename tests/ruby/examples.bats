@@ -11,7 +11,7 @@ setup() {
 	cat >app.rb <<-'END'
 		class A; def f; end; end
 		class B < BasicObject; def f; end; end
-		all = [A.new, B.new]
+		all = [A.new, B.new].tap { GC.disable }
 		i = 0
 		while i < 100
 		  all[i % 2].f

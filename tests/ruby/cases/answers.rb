@@ -96,6 +96,12 @@ check 'a site warmed before tracing began' do
   assert_equal({ monomorphic: 100 }, reasons { 100.times { site.call(one.new) } })
 end
 
+check 'a collection changes nothing, but for the fault in 3.4' do
+  site = fresh_site
+  found = reasons { 100.times { site.call(GC.start || one.new) } }
+  assert found == STEADY || (RUBY_VERSION.start_with?('3.4.') && found == INVALIDATED), "got #{found}"
+end
+
 check 'a refined method' do
   site = fresh(<<~RUBY)
     class Refined; def f; :plain; end; end

@@ -20,6 +20,7 @@ STEPS = <<~RUBY
     seen.tally.inspect
   end
 
+  run # In Ruby 2, those definitions have emptied every cache.
   cache_counts
   before = cache_counts
   $middle = method(:pause)
@@ -47,13 +48,12 @@ pipes.each_value(&:gets)
 recording = Recorder.record(copy => Recorder::CALL_PROBES) { step(pipes.values) }
 Recorder.record(copy => Recorder::METHOD_PROBES) { step(pipes.values) }
 
-calls = Jits::CALLED.tally.transform_values { |count| count * Jits::ROUNDS }
+calls, cached = [Jits::CALLED, Jits::CACHED].map { |names| (names * Jits::ROUNDS).tally }
 pipes.each do |mode, pipe|
   events = recording.fetch(pipe.pid, [])
 
   check "#{mode}: every call after a late attach consults a cache" do
-    expected = Cases::VERSION < 3 ? calls.merge(up: Jits::ROUNDS) : calls # Ruby 2 does not cache super
-    assert_equal expected, counts(events, Recorder::CACHE_PROBES, calls.keys)
+    assert_equal cached, counts(events, Recorder::CACHE_PROBES, calls.keys)
   end
 
   check "#{mode}: and has an entry and a return" do

@@ -13,7 +13,7 @@ end
 
 # The site is on line 2.
 def program(receiver)
-  "#{CLASSES}; def site(x)\n x.f\n end; 100.times { |i| site(#{receiver}) }"
+  "GC.disable; #{CLASSES}; def site(x)\n x.f\n end; 100.times { |i| site(#{receiver}) }"
 end
 
 def assert_one_site(events)

@@ -27,10 +27,12 @@ def receiver_for(name)
 end
 
 def stressed
+  GC.enable
   GC.stress = ENV.key?('STRESS') ? 1 : false # 1: minor collections, which are quick
   yield
 ensure
   GC.stress = false
+  GC.disable
 end
 
 # Runs action in the first event for the innermost site of one call, and gives that call's result.

@@ -22,7 +22,7 @@ STEPS = <<~RUBY
   p run
 RUBY
 
-counts = Jits::CALLED.tally.values.map { |count| count * Jits::ROUNDS }
+counts = Jits::CACHED.tally.values.map { |count| count * Jits::ROUNDS }
 expected = [true, [true, counts], true, [false, counts], true, [false, [Jits::ROUNDS] * counts.size], true]
 
 Jits.available.each do |name, options|

@@ -77,6 +77,7 @@ module Cases
   end
 end
 
+GC.disable # In 3.4.5 a collection empties the caches, so the cases choose their moments.
 $stdout.sync = true
 $VERBOSE = nil # methods are redefined on purpose
 TOPLEVEL_BINDING.receiver.extend(Cases)

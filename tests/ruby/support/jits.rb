@@ -21,11 +21,13 @@ module Jits
   end
 
   # A program in which `run` calls Work#work in a thread of its own, and tells whether that ran as
-  # compiled code. `work` yields to $middle, and then makes ROUNDS of each of the calls in CALLED.
+  # compiled code. `work` calls $middle, and then makes ROUNDS of each of the calls in CALLED.
   ROUNDS = 100
   CALLED = %i[f + == nil? to_s up up itself].freeze
+  CACHED = RUBY_VERSION < '3' ? CALLED.uniq : CALLED # Ruby 2 does not cache super.
   PROGRAM = <<~RUBY
     require 'extension'
+    GC.disable
     class Base; def up; end; end
     class Work < Base
       def f; end
@@ -44,7 +46,7 @@ module Jits
       end
     end
     WORK = Work.new
-    IDLE = $middle = proc {}.method(:itself)
+    IDLE = $middle = method(:itself)
     def run; Thread.new(&WORK.method(:work)).value; end
     $rounds = 1
     #{THRESHOLD + 10}.times { WORK.work }
