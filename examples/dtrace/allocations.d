@@ -8,6 +8,12 @@
  * Usage: dtrace -p PID -s allocations.d
  *
  * Output:
+ *   Objects from new and allocate:
+ *        100 Order
+ *        200 Item
+ *   Core types:
+ *         30 Hash
+ *         70 Array
  */
 
 #pragma D option quiet

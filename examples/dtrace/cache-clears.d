@@ -4,6 +4,9 @@
  * Usage: dtrace -p PID -s cache-clears.d
  *
  * Output:
+ *   Method cache invalidations:
+ *          1 Settings             timeout              cache-clears.rb:17
+ *         20 Settings             timeout              cache-clears.rb:14
  */
 
 #pragma D option quiet

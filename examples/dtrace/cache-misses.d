@@ -4,6 +4,12 @@
  * Usage: dtrace -p PID -s cache-misses.d
  *
  * Output:
+ *   Inline cache misses:
+ *          1 cold           area                 cache-misses.rb:15
+ *          1 cold           area                 cache-misses.rb:17
+ *          1 cold           exit!                cache-misses.rb:18
+ *         49 singleton      area                 cache-misses.rb:17
+ *         99 class_changed  area                 cache-misses.rb:15
  */
 
 #pragma D option quiet

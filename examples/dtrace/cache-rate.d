@@ -4,6 +4,7 @@
  * Usage: dtrace -p PID -s cache-rate.d
  *
  * Output:
+ *   899 hits, 101 misses, hit rate 89.9%
  */
 
 #pragma D option quiet

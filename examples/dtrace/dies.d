@@ -4,6 +4,9 @@
  * Usage: dtrace -p PID -s dies.d
  *
  * Output:
+ *   Exceptions thrown:
+ *          3 dies.pl:6
+ *         12 dies.pl:5
  */
 
 #pragma D option quiet

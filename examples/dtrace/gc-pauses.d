@@ -7,6 +7,12 @@
  * Usage: dtrace -p PID -s gc-pauses.d
  *
  * Output:
+ *   GC pauses (us):
+ *   sweep
+ *              value  ------------- Distribution ------------- count
+ *                  2 |@@@@@@@@                                 5
+ *                  4 |@@@@@@@@@@@@@@@@@@@                      12
+ *                  8 |@@@@@                                    3
  */
 
 #pragma D option quiet

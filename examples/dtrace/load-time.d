@@ -7,6 +7,10 @@
  * Usage: dtrace -p PID -s load-time.d
  *
  * Output:
+ *        18708 us      18708 us Broken.pm (failed)
+ *           19 us         19 us Missing.pm (failed)
+ *        30158 us      30158 us App/DB.pm
+ *        63888 us      33729 us App.pm
  */
 
 #pragma D option quiet

@@ -7,6 +7,12 @@
  * Usage: dtrace -p PID -s method-flow.d
  *
  * Output:
+ *   -> App#handle (method-flow.rb:13)
+ *     -> Kernel#catch (method-flow.rb:15)
+ *       -> App#check (method-flow.rb:9)
+ *       <- App#check (method-flow.rb:10)
+ *     <- Kernel#catch (method-flow.rb:15)
+ *   <- App#handle (method-flow.rb:17)
  */
 
 #pragma D option quiet

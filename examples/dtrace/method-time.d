@@ -10,6 +10,12 @@
  * Usage: dtrace -p PID -s method-time.d
  *
  * Output:
+ *   Inclusive time (us):
+ *          60790 App.rows
+ *          60937 App#serve
+ *   Exclusive time (us):
+ *          60479 Kernel#sleep
+ *          60763 Fiber.yield
  */
 
 #pragma D option quiet

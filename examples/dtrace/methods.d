@@ -4,6 +4,11 @@
  * Usage: dtrace -p PID -s methods.d
  *
  * Output:
+ *   Methods called:
+ *          1 Kernel#exit!
+ *          7 Parser.parse
+ *          7 String#upcase
+ *        100 Parser#parse
  */
 
 #pragma D option quiet

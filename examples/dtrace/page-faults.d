@@ -7,6 +7,10 @@
  * Usage: dtrace -p PID -s page-faults.d
  *
  * Output:
+ *   Page faults:
+ *        520 index_rows           page-faults.pl
+ *       1042 PERL                 -
+ *       2080 load                 page-faults.pl
  */
 
 #pragma D option quiet

@@ -6,6 +6,8 @@
  * Usage: dtrace -p PID -s slow-subs.d MILLISECONDS
  *
  * Output:
+ *        120 ms Time::HiRes::sleep (HiRes.c:0)
+ *        120 ms main::query (slow-subs.pl:7)
  */
 
 #pragma D option quiet

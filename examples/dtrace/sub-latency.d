@@ -4,6 +4,12 @@
  * Usage: dtrace -p PID -s sub-latency.d
  *
  * Output:
+ *   Latency (us):
+ *   main::parse
+ *              value  ------------- Distribution ------------- count
+ *                  2 |@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@   94
+ *                  4 |@@                                       5
+ *                  8 |                                         1
  */
 
 #pragma D option quiet

@@ -9,6 +9,12 @@
  * Usage: dtrace -p PID -s sub-time.d
  *
  * Output:
+ *   Inclusive time (us):
+ *          65106 main::walk
+ *          95462 main::serve
+ *   Exclusive time (us):
+ *          30229 Time::HiRes::sleep
+ *          65106 main::walk
  */
 
 #pragma D option quiet

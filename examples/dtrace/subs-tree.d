@@ -7,6 +7,11 @@
  * Usage: dtrace -p PID -s subs-tree.d
  *
  * Output:
+ *   -> handle (subs-tree.pl:9)
+ *     -> parse (subs-tree.pl:6)
+ *       -> check (subs-tree.pl:5)
+ *       <- check (subs-tree.pl:5)
+ *     <- parse (subs-tree.pl:6)
  */
 
 #pragma D option quiet

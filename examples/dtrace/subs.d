@@ -4,6 +4,12 @@
  * Usage: dtrace -p PID -s subs.d
  *
  * Output:
+ *   Subs called into:
+ *        100 is_utf8              universal.c
+ *        100 parse                subs.pl
+ *   Subs returned from:
+ *        100 is_utf8              universal.c
+ *        100 parse                subs.pl
  */
 
 #pragma D option quiet

@@ -7,6 +7,11 @@
  * Usage: dtrace -p PID -s syscalls.d
  *
  * Output:
+ *   System calls:
+ *         10 getppid          PERL                 -
+ *         20 getppid          watch                syscalls.pl
+ *         30 getppid          poll                 syscalls.pl
+ *         65 rt_sigaction     PERL                 -
  */
 
 #pragma D option quiet
