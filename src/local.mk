@@ -81,6 +81,7 @@ src_libprobesmith_la_SOURCES += \
 	src/source/counters.c src/source/counters.h \
 	src/source/faults.c src/source/faults.h \
 	src/source/feed.c src/source/feed.h \
+	src/source/links.c src/source/links.h \
 	src/source/lookups.c src/source/lookups.h \
 	src/source/nodes.c src/source/nodes.h \
 	src/source/source.h \
@@ -99,6 +100,8 @@ src/bpf/%.skel.h: src/bpf/%.bpf.c $(bpf_headers)
 # The data directory is compiled in.
 src/util/kit.lo: Makefile
 
+dist_man_MANS += docs/probesmith.1
+dist_doc_DATA += docs/tracer.md
 nobase_dist_pkgdata_SCRIPTS += examples/ftrace/cache-rate.sh
 
 include tests/unit/local.mk

@@ -4,7 +4,9 @@
 
 #define RECENT_SITES 128
 
-/* Hits and misses that found no room in the table, so that the totals stay whole. */
+const volatile bool totals_only;
+
+/* Hits and misses that are not in the table, so that the totals stay whole. */
 uint64_t unplaced[2];
 
 /* A site's number stands for its method and place, which saves reading two strings. */
@@ -72,15 +74,17 @@ int on_lookup(void *context)
 	if (!control.enabled)
 		return 0;
 
-	uint32_t id = bpf_get_current_pid_tgid();
-	struct thread *thread = find_or_add(&threads, &id, &new_thread);
+	if (!totals_only) {
+		uint32_t id = bpf_get_current_pid_tgid();
+		struct thread *thread = find_or_add(&threads, &id, &new_thread);
 
-	if (thread && count_event(context, thread))
-		return 0;
+		if (thread && count_event(context, thread))
+			return 0;
+		drop(PS_DROP_TABLE);
+	}
 
 	uint32_t role = control.sites[bpf_get_attach_cookie(context) & (PS_MAX_SITES - 1)].role;
 
-	drop(PS_DROP_TABLE);
 	if (role & PS_ROLE_MISS)
 		__sync_fetch_and_add(&unplaced[1], 1);
 	else if (!(role & PS_ROLE_CLEAR))

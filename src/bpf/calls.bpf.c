@@ -26,7 +26,11 @@ static const struct thread new_thread;
 /* The thread has moved to another fiber. A stack with nothing on it is not worth keeping. */
 __noinline int leave_stack(const struct ps_stack_key *key, uint32_t thread, bool for_good)
 {
-	struct ps_stack *stack = key ? bpf_map_lookup_elem(&stacks, key) : NULL;
+	if (!key)
+		return 0;
+
+	struct ps_stack_key copy = *key;
+	struct ps_stack *stack = bpf_map_lookup_elem(&stacks, &copy);
 
 	if (!stack || stack->thread != thread)
 		return 0;
@@ -62,7 +66,7 @@ __noinline int settle(const struct ps_stack_key *key, struct ps_stack *stack, st
 		pop_deeper_than(key, stack, reborn ? 0 : deepest);
 	}
 
-	struct ps_node *node = stack->level ? bpf_map_lookup_elem(&nodes, &stack->top.node) : NULL;
+	struct ps_node *node = find_node(stack->top.node);
 
 	if (node) {
 		__sync_fetch_and_add(&node->counts[PS_SELF_NS],

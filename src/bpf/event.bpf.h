@@ -42,19 +42,16 @@ __noinline int read_name(struct scratch *scratch, const struct ps_site_spec *sit
 	return 0;
 }
 
-__noinline int read_place(const struct scratch *scratch, const struct ps_site_spec *site,
-			  struct event *event)
+static __always_inline void read_place(const struct scratch *scratch,
+				       const struct ps_site_spec *site, struct event *event)
 {
-	if (!site || !event)
-		return 0;
-
 	struct ps_flow_record *record = &event->record;
 
 	record->returning = site->role & PS_ROLE_RETURN;
 	record->name.flags = (site->role & PS_ROLE_RUBY ? PS_NAME_RUBY : 0) |
 			     (site->role & PS_ROLE_NATIVE ? PS_NAME_NATIVE : 0);
 	if (site->role & PS_ROLE_NO_DEPTH)
-		return 0;
+		return;
 	if (site->role & PS_ROLE_RUBY) {
 		uint64_t frame = argument(scratch, site, 5);
 
@@ -66,5 +63,4 @@ __noinline int read_place(const struct scratch *scratch, const struct ps_site_sp
 		event->depth = argument(scratch, site, 4);
 		record->unwinding = flow_levels ? argument(scratch, site, 5) & 1 : 0;
 	}
-	return 0;
 }

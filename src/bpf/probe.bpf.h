@@ -3,7 +3,8 @@
  * Reads a probe's arguments and strings.
  *
  * Functions that are not static are verified once, and not once for each path that leads to them,
- * which keeps loading quick. The verifier makes them check their pointers.
+ * which keeps loading quick. The verifier makes them check their pointers, and Linux 6.1 does
+ * not take such a pointer as the key of a table.
  */
 #pragma once
 
@@ -91,6 +92,14 @@ static __always_inline struct ps_site_spec *enter_site(void *context, struct scr
 	return &control.sites[bpf_get_attach_cookie(context) & (PS_MAX_SITES - 1)];
 }
 
+static __always_inline uint64_t widen(const struct ps_argument *argument, uint64_t value)
+{
+	uint64_t spare_bits = (64 - 8 * argument->size) & 63;
+	uint64_t sign = (uint64_t)argument->is_signed << (63 - spare_bits);
+
+	return ((value << spare_bits >> spare_bits) ^ sign) - sign;
+}
+
 __noinline int evaluate(const struct scratch *scratch, const struct ps_argument *argument,
 			uint64_t *result)
 {
@@ -98,7 +107,6 @@ __noinline int evaluate(const struct scratch *scratch, const struct ps_argument 
 		return 0;
 
 	uint64_t value = argument->displacement;
-	uint64_t spare_bits = (64 - 8 * argument->size) & 63;
 
 	if (argument->base != PS_NO_REGISTER)
 		value += scratch->registers[argument->base & 31];
@@ -107,19 +115,27 @@ __noinline int evaluate(const struct scratch *scratch, const struct ps_argument 
 	if (argument->in_memory &&
 	    bpf_probe_read_user(&value, ((argument->size - 1) & 7) + 1, (void *)value))
 		drop(PS_DROP_UNREADABLE);
-	value <<= spare_bits;
-	*result = argument->is_signed ? (uint64_t)((int64_t)value >> spare_bits)
-				      : value >> spare_bits;
+	*result = widen(argument, value);
 	return 0;
 }
 
 static __always_inline uint64_t argument(const struct scratch *scratch,
 					 const struct ps_site_spec *site, int index)
 {
+	const struct ps_argument *argument = &site->arguments[index];
 	uint64_t value = 0;
 
-	evaluate(scratch, &site->arguments[index], &value);
+	/* Most are plain registers. With the CPU's mitigations, a call costs more than all the
+	 * rest. */
+	if (argument->is_register)
+		return widen(argument, scratch->registers[argument->base & 31]);
+	evaluate(scratch, argument, &value);
 	return value;
+}
+
+static __always_inline uint64_t *slot_of(uint64_t bits)
+{
+	return &announced[bits & (ANNOUNCED_SLOTS - 1)];
 }
 
 __noinline int announce(struct ps_text_record *text, uint64_t length)
@@ -127,10 +143,9 @@ __noinline int announce(struct ps_text_record *text, uint64_t length)
 	if (!text || length > PS_TEXT_LIMIT)
 		return 0;
 
-	uint64_t *first = &announced[text->id & (ANNOUNCED_SLOTS - 1)];
-	uint64_t *second = &announced[(text->id >> 32) & (ANNOUNCED_SLOTS - 1)];
+	uint64_t *first = slot_of(text->id), *second = slot_of(text->id >> 32);
 
-	if (*first == text->id || *second == text->id)
+	if (*second == text->id)
 		return 1;
 	if (!send(text, __builtin_offsetof(struct ps_text_record, words) + length + 1))
 		return 0;
@@ -146,9 +161,10 @@ __noinline int intern(struct ps_text_record *text, uint64_t address)
 
 	long size = bpf_probe_read_user_str(text->words, PS_TEXT_LIMIT + 2, (void *)address);
 
+	/* For an empty string, Linux 6.1 does not count the NUL. */
 	if (size <= 1) {
-		text->id = size == 1 ? PS_TEXT_EMPTY : PS_TEXT_UNREADABLE;
-		if (size != 1)
+		text->id = size < 0 ? PS_TEXT_UNREADABLE : PS_TEXT_EMPTY;
+		if (size < 0)
 			drop(PS_DROP_UNREADABLE);
 		return 1;
 	}
@@ -166,7 +182,7 @@ __noinline int intern(struct ps_text_record *text, uint64_t address)
 	for (uint64_t i = 0; i <= PS_TEXT_LIMIT / 8 && i <= *(volatile uint64_t *)&text->id; i++)
 		hash = mix(hash, text->words[i]);
 	text->id = hash;
-	return announce(text, length);
+	return *slot_of(hash) == hash || announce(text, length);
 }
 
 static __always_inline uint64_t text_argument(struct scratch *scratch,

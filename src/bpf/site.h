@@ -24,6 +24,7 @@ struct ps_argument {
 	uint8_t in_memory;
 	uint8_t size; /* 1, 2, 4 or 8 bytes */
 	uint8_t is_signed;
+	uint8_t is_register; /* the base, and nothing more */
 };
 
 /* What a site means to the program that is attached to it. */

@@ -5,7 +5,7 @@
 #include "bpf/probe.bpf.h"
 
 #define MAX_CHUNKS 65536
-#define MAX_LEVEL (MAX_CHUNKS * PS_CHUNK_FRAMES)
+#define MAX_LEVEL (1 << 23) /* the most that bpf_loop() takes */
 #define MAX_SEARCH 64
 #define NO_SUCH_DEPTH 0xffffffffU
 

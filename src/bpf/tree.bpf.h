@@ -9,9 +9,14 @@ uint64_t node_count;
 
 TABLE(nodes, uint64_t, struct ps_node, 1); /* sized before loading */
 
+static __always_inline struct ps_node *find_node(uint64_t id)
+{
+	return id == PS_NODE_ROOT ? NULL : bpf_map_lookup_elem(&nodes, &id);
+}
+
 static __always_inline void count(uint64_t id, enum ps_metric metric, uint64_t amount)
 {
-	struct ps_node *node = id == PS_NODE_ROOT ? NULL : bpf_map_lookup_elem(&nodes, &id);
+	struct ps_node *node = find_node(id);
 
 	if (node)
 		__sync_fetch_and_add(&node->counts[metric], amount);

@@ -19,6 +19,7 @@ enum {
 	OPTION_GLOBAL,
 	OPTION_NO_PTRACE,
 	OPTION_TABLE_SIZE,
+	OPTION_TOTALS,
 };
 
 static const struct option options[] = {
@@ -31,6 +32,7 @@ static const struct option options[] = {
 	{"global", no_argument, NULL, OPTION_GLOBAL},
 	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
 	{"table-size", required_argument, NULL, OPTION_TABLE_SIZE},
+	{"totals", no_argument, NULL, OPTION_TOTALS},
 	{"help", no_argument, NULL, 'h'},
 	{0},
 };
@@ -41,6 +43,7 @@ static bool applies(int option, enum ps_kind kind)
 	case OPTION_DEPTH:
 		return kind == PS_KIND_FLOW;
 	case OPTION_GLOBAL:
+	case OPTION_TOTALS:
 		return kind == PS_KIND_CACHE;
 	case OPTION_FORCE:
 		return kind != PS_KIND_CACHE;
@@ -94,6 +97,9 @@ static int take_option(const struct ps_command *command, int option, char **argv
 		return 0;
 	case OPTION_GLOBAL:
 		session->source.global_cache = true;
+		return 0;
+	case OPTION_TOTALS:
+		session->source.totals_only = true;
 		return 0;
 	case OPTION_NO_PTRACE:
 		session->no_ptrace = true;
@@ -212,6 +218,7 @@ const struct ps_command ps_cache_command = {
 		"call sites and who invalidated what. An unpatched Ruby gives totals only. Needs root.\n\n"
 		TARGET_HELP TABLE_HELP
 		"      --sort KEY       misses (the default), hits or name\n"
+		"      --totals         count no sites, which costs the target less\n"
 		"      --global         measure Ruby 2's global method cache instead\n",
 };
 /* clang-format on */

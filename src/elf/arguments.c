@@ -134,9 +134,11 @@ static bool parse_argument(const char **at, unsigned machine, struct ps_argument
 	if (!number(at, &size) || !power_of_two_up_to_8(size) || !accept(at, "@"))
 		return false;
 	argument->size = (uint8_t)size;
-	if (machine == EM_X86_64)
-		return x86_operand(at, argument);
-	return machine == EM_AARCH64 && aarch64_operand(at, argument);
+	if (machine == EM_X86_64 ? !x86_operand(at, argument)
+				 : machine != EM_AARCH64 || !aarch64_operand(at, argument))
+		return false;
+	argument->is_register = !argument->in_memory && argument->base != PS_NO_REGISTER;
+	return true;
 }
 
 bool ps_arguments_parse(const char *text, unsigned machine, struct ps_site_spec *spec)

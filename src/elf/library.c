@@ -109,6 +109,9 @@ struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed,
 	if (!library)
 		library = in_configuration(&search, "/etc/ld.so.conf", 0);
 	if (!library)
-		library = in_list(&search, "/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib");
+		library =
+			in_list(&search,
+				"/usr/lib/x86_64-linux-gnu:/lib/x86_64-linux-gnu:/usr/lib/"
+				"aarch64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib");
 	return library;
 }

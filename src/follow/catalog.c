@@ -9,9 +9,11 @@ const struct ps_known *ps_catalog_add(struct ps_catalog *catalog,
 {
 	const struct ps_subject subject = {interpreter, executable, pid};
 	struct ps_known *known = ps_alloc(1, sizeof(*known));
+	int result = catalog->source->plan(catalog->source, &subject, &known->plan);
 
 	known->interpreter = interpreter;
-	known->usable = catalog->source->plan(catalog->source, &subject, &known->plan) == 0;
+	known->usable = result == 0;
+	known->irrelevant = result == PS_PLAN_IRRELEVANT;
 	known->next = catalog->first;
 	catalog->first = known;
 	return known;

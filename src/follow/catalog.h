@@ -6,7 +6,8 @@
 struct ps_known {
 	struct ps_interpreter *interpreter;
 	struct ps_plan plan;
-	bool usable; /* if not, the source has said why */
+	bool usable;	 /* if not, the source has said why */
+	bool irrelevant; /* nothing is lost by not tracing it */
 	struct ps_known *next;
 };
 

@@ -31,7 +31,7 @@ static void runs(struct ps_family *family, struct ps_member *member, const struc
 		    arm->armed_ns > family->started_ns;
 
 	arm->mapped = true;
-	if (arm->reported || (!arm->failed && !late))
+	if (known->irrelevant || arm->reported || (!arm->failed && !late))
 		return;
 	arm->reported = true;
 	++*(arm->failed ? &family->untraced : &family->gaps);
@@ -125,15 +125,18 @@ static void take_news(const struct ps_news *news, void *context)
 	}
 }
 
-/* The first scan does the slow work, during which the news of a busy machine could overflow. */
-int ps_family_open(struct ps_family *family, pid_t root)
+/* The root is armed first, since the news of a busy machine could overflow during a calibration. */
+int ps_family_open(struct ps_family *family, pid_t root, bool newborn)
 {
 	admit(family, root);
-	scan(family);
+	if (!newborn)
+		ps_process_each_mapping(root, found_mapping, family);
 	family->sideband = ps_sideband_open(family->epoll);
 	if (!family->sideband)
 		return -1;
-	scan(family);
+	if (!newborn)
+		scan(family);
+	ps_family_update(family);
 	return 0;
 }
 

@@ -16,8 +16,8 @@ struct ps_family {
 	uint64_t gaps, untraced, unseen;
 };
 
-/* Takes in ROOT, and the descendants that it has now. */
-int ps_family_open(struct ps_family *family, pid_t root);
+/* Takes in ROOT, and the descendants that it has now. A NEWBORN has done nothing yet. */
+int ps_family_open(struct ps_family *family, pid_t root, bool newborn);
 void ps_family_close(struct ps_family *family);
 
 /* Follows what has happened since the last call. */

@@ -47,7 +47,8 @@ static int open_process(struct ps_session *session)
 	pid_t pid = session->options.pid;
 	struct ps_process_status status;
 
-	if (ps_process_status(pid, &status) && ps_family_open(&session->family, status.leader) < 0)
+	if (ps_process_status(pid, &status) &&
+	    ps_family_open(&session->family, status.leader, false) < 0)
 		return -1;
 	if (ps_family_is_armed(&session->family))
 		return 0;
@@ -64,7 +65,8 @@ static int open_command(struct ps_session *session)
 		executable ? ps_catalog_program(&session->catalog, executable, 0) : NULL;
 	pid_t pid = session->launch.child.pid;
 
-	if (!executable || (known && !known->usable) || ps_family_open(&session->family, pid) < 0)
+	if (!executable || (known && !known->usable) ||
+	    ps_family_open(&session->family, pid, true) < 0)
 		return -1;
 	ps_family_prepare(&session->family, pid, executable);
 	session->family.holding = !session->options.no_ptrace && ps_launch_hold(&session->launch);

@@ -30,6 +30,8 @@ static int plan_probes(struct cache *cache, const struct ps_interpreter *interpr
 	if (ps_feed_plan(feed, interpreter, "inline-cache-hit", 0, plan) < 0 ||
 	    ps_feed_plan(feed, interpreter, "inline-cache-miss", PS_ROLE_MISS, plan) < 0)
 		return -1;
+	if (cache->skeleton->rodata->totals_only)
+		return 0;
 	return ps_feed_plan(feed, interpreter, "method-cache-clear", PS_ROLE_CLEAR, plan);
 }
 
@@ -41,11 +43,12 @@ static int plan_cache(struct ps_source *source, const struct ps_subject *subject
 	enum method method = BY_PROBES;
 	bool has_rate;
 
-	if (interpreter->language != &ps_ruby)
-		return ps_fail(
-			"%s is a Perl, and cache is about Ruby's method caches: for Perl use "
-			"`probesmith calls`",
-			interpreter->file->path);
+	if (interpreter->language != &ps_ruby) {
+		ps_say("%s is a Perl, and cache is about Ruby's method caches: for Perl use "
+		       "`probesmith calls`",
+		       interpreter->file->path);
+		return PS_PLAN_IRRELEVANT;
+	}
 	if (!cache->global && ps_interpreter_site_count(interpreter, "inline-cache-hit")) {
 		if (plan_probes(cache, interpreter, plan) < 0)
 			return -1;
@@ -119,7 +122,9 @@ static void free_cache(struct ps_source *source)
 
 static int load(struct cache_bpf *skeleton, const struct ps_source_options *options)
 {
-	bpf_map__set_max_entries(skeleton->maps.lookups, options->table_size);
+	skeleton->rodata->totals_only = options->totals_only;
+	bpf_map__set_max_entries(skeleton->maps.lookups,
+				 options->totals_only ? 1 : options->table_size);
 	ps_uprobe_prepare(skeleton->progs.on_lookup);
 
 	int error = cache_bpf__load(skeleton);

@@ -158,6 +158,8 @@ static int load(struct calls_bpf *skeleton, const struct ps_source_options *opti
 	skeleton->rodata->path_limit = options->table_size - options->table_size / 4;
 	bpf_map__set_max_entries(skeleton->maps.nodes, flow ? 1 : options->table_size);
 	bpf_map__set_max_entries(skeleton->maps.ring, flow ? PS_FLOW_RING_SIZE : PS_RING_SIZE);
+	if (options->table_size / 4 > bpf_map__max_entries(skeleton->maps.stacks))
+		bpf_map__set_max_entries(skeleton->maps.stacks, options->table_size / 4);
 	bpf_program__set_autoload(skeleton->progs.on_fault, options->kind == PS_KIND_FAULTS);
 	ps_uprobe_prepare(skeleton->progs.on_call);
 

@@ -10,7 +10,7 @@ struct ps_source_options {
 	enum ps_kind kind;
 	bool force;	/* trace a Perl that may crash */
 	bool following; /* certain processes, and not all that run a file */
-	bool global_cache;
+	bool global_cache, totals_only;
 	uint32_t table_size;
 	uint32_t flow_levels;
 	ps_step_fn *on_step;
@@ -29,6 +29,9 @@ struct ps_plan {
 	struct ps_uprobe *probes;
 	size_t count;
 };
+
+/* What `plan` returns, having said so, for an interpreter that has nothing to count. */
+#define PS_PLAN_IRRELEVANT 1
 
 struct ps_source {
 	/* Fails, with the cause and the remedy, for an interpreter that it cannot trace. */

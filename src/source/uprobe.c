@@ -5,13 +5,11 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
 
 #define UPROBE_PMU "/sys/bus/event_source/devices/uprobe/type"
 #define SEMAPHORE_CONFIG_SHIFT 32
-#define MAX_CLOSERS 64
 
 /*
  * Linux 6.6 can arm many sites with one link, which is much quicker to make and to remove than a
@@ -196,61 +194,4 @@ int ps_uprobe_attach(const struct bpf_program *program, const struct ps_elf *fil
 		*PS_APPEND(links->fds, links->count) = link;
 	}
 	return 0;
-}
-
-void ps_links_close(struct ps_links *links)
-{
-	for (size_t i = 0; i < links->count; i++)
-		close(links->fds[i]);
-	free(links->fds);
-	*links = (struct ps_links){0};
-}
-
-static struct {
-	pthread_mutex_t lock;
-	pthread_cond_t idle;
-	struct ps_links queue;
-	unsigned threads;
-} closers = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
-
-static void *close_queued(void *unused)
-{
-	pthread_mutex_lock(&closers.lock);
-	while (closers.queue.count) {
-		int fd = closers.queue.fds[--closers.queue.count];
-
-		pthread_mutex_unlock(&closers.lock);
-		close(fd);
-		pthread_mutex_lock(&closers.lock);
-	}
-	closers.threads--;
-	pthread_cond_broadcast(&closers.idle);
-	pthread_mutex_unlock(&closers.lock);
-	return unused;
-}
-
-void ps_links_release(struct ps_links *links)
-{
-	pthread_mutex_lock(&closers.lock);
-	for (size_t i = 0; i < links->count; i++) {
-		pthread_t thread;
-
-		*PS_APPEND(closers.queue.fds, closers.queue.count) = links->fds[i];
-		if (closers.threads < MAX_CLOSERS &&
-		    pthread_create(&thread, NULL, close_queued, NULL) == 0) {
-			pthread_detach(thread);
-			closers.threads++;
-		}
-	}
-	pthread_mutex_unlock(&closers.lock);
-	free(links->fds);
-	*links = (struct ps_links){0};
-}
-
-void ps_links_wait(void)
-{
-	pthread_mutex_lock(&closers.lock);
-	while (closers.threads)
-		pthread_cond_wait(&closers.idle, &closers.lock);
-	pthread_mutex_unlock(&closers.lock);
 }

@@ -7,16 +7,12 @@
 #include <bpf/libbpf.h>
 
 #include "elf/file.h"
+#include "source/links.h"
 
 struct ps_uprobe {
 	uint64_t offset;
 	uint64_t semaphore_offset;
 	uint32_t site; /* the program finds it in its cookie */
-};
-
-struct ps_links {
-	int *fds;
-	size_t count;
 };
 
 /* Why nothing can be traced, with the remedy; or NULL. */
@@ -35,10 +31,3 @@ int ps_bpf_load_failed(int error);
 int ps_uprobe_attach(const struct bpf_program *program, const struct ps_elf *file,
 		     const struct ps_uprobe *probes, size_t count, pid_t pid,
 		     struct ps_links *links);
-
-/* Disarms at once. */
-void ps_links_close(struct ps_links *links);
-
-/* Disarming waits for the kernel's grace periods, so it is done in the background, side by side. */
-void ps_links_release(struct ps_links *links);
-void ps_links_wait(void);

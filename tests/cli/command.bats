@@ -22,6 +22,19 @@ subcommands() {
 	done
 }
 
+@test "the man page has every subcommand, and every option of those written in C" {
+	local name option page
+	page=$(sed 's/\\-/-/g' "$TOP_SRCDIR/docs/probesmith.1")
+	for name in $(subcommands); do
+		assert_contains "$page" ".SS $name"
+	done
+	for name in probes verify calls flow faults cache; do
+		for option in $("$PROBESMITH" "$name" --help | grep -oE -- ' --[a-z][a-z0-9-]+' | sort -u); do
+			[[ $page == *"$option"* ]] || fail "the man page lacks $name $option"
+		done
+	done
+}
+
 @test "usage errors give status 2 and say what is wrong" {
 	refuses 2 'Usage: probesmith COMMAND'
 	refuses 2 "no command 'frob'|--help" frob

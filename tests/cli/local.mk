@@ -1,4 +1,4 @@
-cli_tests = tests/cli/command.bats tests/cli/files.bats
+cli_tests = tests/cli/command.bats tests/cli/files.bats tests/cli/without-bpf.bats
 cli_interpreter_tests = tests/cli/interpreters.bats
 cli_fixtures = tests/cli/fixture.c
 

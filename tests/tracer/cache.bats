@@ -29,6 +29,12 @@ load tracer
 	expect '[site("abs", "ord").misses]' '[1,1]'
 }
 
+@test "a Perl among the descendants loses nothing" {
+	need_perl
+	record_ruby cache 'system(ENV["PERL_BIN"], "-e", "1")'
+	expect_exact
+}
+
 @test "--binary starts with exactly three lines" {
 	need_ruby && private_copy "$RUBY_BIN"
 	# shellcheck disable=SC2016 # Ruby.

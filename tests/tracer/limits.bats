@@ -42,12 +42,15 @@ named_subs() {
 	expect '[.exact, ([.functions[].calls] | add), .lost.table_full >= 34]' '[false,16,true]'
 }
 
-@test "the cache's totals stay whole when its table is full" {
+@test "the cache's totals stay whole when its table is full, and with --totals" {
 	local program='100.times { |i| eval "i.abs", binding, "f#{i}" }' whole
 	record_ruby cache "$program"
 	whole=$(jq -c '[.hits, .misses]' r.json)
 	record_ruby cache "$program" --table-size 16
 	expect '[.exact, .lost.table_full > 0]' '[false,true]'
+	expect '[.hits, .misses]' "$whole"
+	record_ruby cache "$program" --totals
+	expect '[.exact, .sites]' '[true,[]]'
 	expect '[.hits, .misses]' "$whole"
 }
 

@@ -25,6 +25,7 @@ static void assert_argument(const struct ps_argument *got, const struct ps_argum
 	assert_int_equal(got->in_memory, want->in_memory);
 	assert_int_equal(got->size, want->size);
 	assert_int_equal(got->is_signed, want->is_signed);
+	assert_int_equal(got->is_register, want->is_register);
 }
 
 static void reads_the_forms_that_compilers_write(void **state)
@@ -34,18 +35,18 @@ static void reads_the_forms_that_compilers_write(void **state)
 		const char *text;
 		struct ps_argument want;
 	} cases[] = {
-		{EM_X86_64, "8@%rdi", {0, RDI, NONE, 0, false, 8, false}},
-		{EM_X86_64, "-4@%r12d", {0, R12, NONE, 0, false, 4, true}},
-		{EM_X86_64, "1@%al", {0, RAX, NONE, 0, false, 1, false}},
-		{EM_X86_64, "-4@$-7", {-7, NONE, NONE, 0, false, 4, true}},
-		{EM_X86_64, "8@(%rsp)", {0, RSP, NONE, 0, true, 8, false}},
-		{EM_X86_64, "8@-24(%rbp)", {-24, RBP, NONE, 0, true, 8, false}},
-		{EM_X86_64, "2@16(%rax,%rdx,8)", {16, RAX, RDX, 3, true, 2, false}},
-		{EM_X86_64, "8@0x10(,%rdx,4)", {16, NONE, RDX, 2, true, 8, false}},
-		{EM_AARCH64, "8@x19", {0, 19, NONE, 0, false, 8, false}},
-		{EM_AARCH64, "-4@5", {5, NONE, NONE, 0, false, 4, true}},
-		{EM_AARCH64, "-4@[sp, 60]", {60, 31, NONE, 0, true, 4, true}},
-		{EM_AARCH64, "8@[x0, x1]", {0, 0, 1, 0, true, 8, false}},
+		{EM_X86_64, "8@%rdi", {0, RDI, NONE, 0, false, 8, false, true}},
+		{EM_X86_64, "-4@%r12d", {0, R12, NONE, 0, false, 4, true, true}},
+		{EM_X86_64, "1@%al", {0, RAX, NONE, 0, false, 1, false, true}},
+		{EM_X86_64, "-4@$-7", {-7, NONE, NONE, 0, false, 4, true, false}},
+		{EM_X86_64, "8@(%rsp)", {0, RSP, NONE, 0, true, 8, false, false}},
+		{EM_X86_64, "8@-24(%rbp)", {-24, RBP, NONE, 0, true, 8, false, false}},
+		{EM_X86_64, "2@16(%rax,%rdx,8)", {16, RAX, RDX, 3, true, 2, false, false}},
+		{EM_X86_64, "8@0x10(,%rdx,4)", {16, NONE, RDX, 2, true, 8, false, false}},
+		{EM_AARCH64, "8@x19", {0, 19, NONE, 0, false, 8, false, true}},
+		{EM_AARCH64, "-4@5", {5, NONE, NONE, 0, false, 4, true, false}},
+		{EM_AARCH64, "-4@[sp, 60]", {60, 31, NONE, 0, true, 4, true, false}},
+		{EM_AARCH64, "8@[x0, x1]", {0, 0, 1, 0, true, 8, false, false}},
 	};
 	struct ps_site_spec spec;
 
@@ -97,6 +98,7 @@ static struct ps_argument write_random_argument(FILE *out)
 		.base = form ? registers[base].position : NONE,
 		.index = form == 3 ? registers[index].position : NONE,
 		.in_memory = form >= 2,
+		.is_register = form == 1,
 	};
 
 	argument.displacement = form == 1 ? 0 : (int64_t)random_bits() >> random_below(64);

@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# The kit where libbpf is absent.
+
+load cli
+
+@test "configure leaves out the commands that trace and says so, and the rest works" {
+	local package
+	[[ ! -e $TOP_SRCDIR/config.status ]] || skip 'a tree that is configured in place cannot be configured again'
+	cd "$BATS_TEST_TMPDIR"
+	mkdir packages
+	for package in libelf zlib json-c cmocka libzstd libprotobuf-c; do
+		! pkg-config --exists "$package" || cp "$(pkg-config --path "$package")" packages
+	done
+	PKG_CONFIG_LIBDIR=$PWD/packages run -0 "$TOP_SRCDIR/configure" --enable-werror --disable-dependency-tracking CFLAGS=-O0
+	assert_contains "$output" 'leaving out calls, flow, faults and cache' libbpf-dev
+	MAKEFLAGS='' run -0 make
+	refute_contains "$(readelf -d probesmith)" libbpf
+	PROBESMITH=./probesmith refuses 1 'built without BPF|libbpf-dev' calls -- true
+	build_fixture perl
+	run -0 ./probesmith probes ./perl
+	assert_contains "$output" sub-entry
+}
