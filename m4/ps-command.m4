@@ -9,7 +9,18 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	 AS_IF([test "x$CI" = xtrue], [AC_MSG_ERROR([cmocka is missing: install libcmocka-dev])])
 	 AC_MSG_WARN([cmocka is missing, so make check leaves out the unit tests])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+PS_PPROF
 PS_BPF
+])
+
+AC_DEFUN([PS_PPROF], [
+AC_ARG_VAR([PROTOC_C], [protobuf-c's compiler])
+AC_PATH_PROG([PROTOC_C], [protoc-c])
+PKG_CHECK_MODULES([PPROF], [libprotobuf-c zlib], [], [PROTOC_C=])
+AS_IF([test -n "$PROTOC_C"], [AC_DEFINE([HAVE_PPROF], [1], [Define to write pprof's format.])],
+	[PPROF_LIBS=
+	 AC_MSG_WARN([leaving out pprof, which needs libprotobuf-c-dev, protobuf-c-compiler and zlib1g-dev])])
+AM_CONDITIONAL([HAVE_PPROF], [test -n "$PROTOC_C"])
 ])
 
 dnl The commands that trace need libbpf and libdw to run, and clang and bpftool to build.

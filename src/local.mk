@@ -1,9 +1,9 @@
-AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -isystem src/bpf -DPKGDATADIR='"$(pkgdatadir)"' \
-	$(LIBELF_CFLAGS) $(JSON_C_CFLAGS) $(LIBBPF_CFLAGS) $(LIBDW_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -isystem src/bpf -isystem src/report -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(LIBELF_CFLAGS) $(JSON_C_CFLAGS) $(LIBBPF_CFLAGS) $(LIBDW_CFLAGS) $(PPROF_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(WARN_CFLAGS) -pthread
 
 noinst_LTLIBRARIES += src/libprobesmith.la
-src_libprobesmith_la_LIBADD = $(LIBELF_LIBS) $(JSON_C_LIBS) $(LIBBPF_LIBS) $(LIBDW_LIBS)
+src_libprobesmith_la_LIBADD = $(LIBELF_LIBS) $(JSON_C_LIBS) $(LIBBPF_LIBS) $(LIBDW_LIBS) $(PPROF_LIBS)
 src_libprobesmith_la_SOURCES = \
 	src/bpf/shared.h \
 	src/bpf/site.h \
@@ -14,14 +14,20 @@ src_libprobesmith_la_SOURCES = \
 	src/model/code.c src/model/code.h \
 	src/model/metric.h \
 	src/model/order.c src/model/order.h \
+	src/model/profile.c src/model/profile.h \
 	src/model/recording.c src/model/recording.h \
 	src/model/step.h \
 	src/model/tree.c src/model/tree.h \
 	src/report/cache_text.c \
 	src/report/calls_text.c \
+	src/report/changes.c \
 	src/report/flow.c src/report/flow.h \
+	src/report/folded.c \
 	src/report/format.c \
+	src/report/html.c \
 	src/report/json.c src/report/json.h \
+	src/report/load.c src/report/load.h \
+	src/report/members.c src/report/members.h \
 	src/report/output.c src/report/output.h \
 	src/report/report.h \
 	src/target/interpreter.c src/target/interpreter.h \
@@ -40,6 +46,7 @@ probesmith_SOURCES = \
 	src/cli/cli.h \
 	src/cli/main.c \
 	src/cli/probes.c \
+	src/cli/report.c \
 	src/cli/reporting.c src/cli/reporting.h \
 	src/cli/trace.c \
 	src/cli/usage.c \
@@ -97,11 +104,42 @@ src/bpf/%.skel.h: src/bpf/%.bpf.c $(bpf_headers)
 	$(BPFTOOL) gen object src/bpf/$*.bpf.o $@.o && rm $@.o && \
 	$(BPFTOOL) gen skeleton src/bpf/$*.bpf.o name $*_bpf >$@.new && mv $@.new $@
 
+EXTRA_DIST += src/report/pprof_wire.proto
+pprof_wire = src/report/pprof_wire.pb-c
+CLEANFILES += $(pprof_wire).c $(pprof_wire).h
+
+if HAVE_PPROF
+BUILT_SOURCES += $(pprof_wire).h
+src_libprobesmith_la_SOURCES += src/report/pprof.c
+nodist_src_libprobesmith_la_SOURCES = src/report/pprof_wire.pb-c.c
+endif
+
+src/report/%.pb-c.c src/report/%.pb-c.h: src/report/%.proto
+	$(AM_V_GEN)$(MKDIR_P) src/report && $(PROTOC_C) --proto_path=$(<D) --c_out=src/report $<
+
+# The HTML report's style and script are compiled in, so that the one binary is enough.
+page_style = src/report/page/style.css
+page_script = \
+	src/report/page/parts.js \
+	src/report/page/flame.js \
+	src/report/page/calls.js \
+	src/report/page/cache.js \
+	src/report/page/main.js
+embed = echo 'static const unsigned char $(1)[] = {' && \
+	cat $(addprefix $(top_srcdir)/,$($(1))) | od -An -v -tu1 | sed 's/ 0*\([0-9][0-9]*\)/\1,/g' && echo '0};'
+
+EXTRA_DIST += $(page_style) $(page_script)
+BUILT_SOURCES += src/report/page.h
+CLEANFILES += src/report/page.h
+src/report/page.h: $(page_style) $(page_script)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && { $(call embed,page_style) && $(call embed,page_script); } >$@.new && \
+	mv $@.new $@
+
 # The data directory is compiled in.
 src/util/kit.lo: Makefile
 
 dist_man_MANS += docs/probesmith.1
-dist_doc_DATA += docs/tracer.md
+dist_doc_DATA += docs/reports.md docs/tracer.md
 nobase_dist_pkgdata_SCRIPTS += examples/ftrace/cache-rate.sh
 
 include tests/unit/local.mk

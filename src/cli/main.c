@@ -41,6 +41,7 @@ static const struct ps_command *const commands[] = {
 	&ps_flow_command,
 	&ps_faults_command,
 	&ps_cache_command,
+	&ps_report_command,
 	SCRIPT("example", run_example, "run a DTrace, SystemTap or bpftrace example"),
 };
 

@@ -28,7 +28,7 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 		reporting->format = ps_format_named(optarg);
 		if (reporting->format)
 			return 0;
-		return ps_usage_error(command, "--format takes %s, not '%s'", ps_format_choices,
+		return ps_usage_error(command, "--format takes %s, not '%s'", PS_FORMAT_CHOICES,
 				      optarg);
 	case PS_OPTION_SORT:
 		reporting->sort = optarg;
@@ -53,10 +53,18 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	if (!output->format)
 		return ps_usage_error(command,
 				      "the name %s does not tell its format: add --format %s",
-				      output->path, ps_format_choices);
+				      output->path, PS_FORMAT_CHOICES);
 	if (kind == PS_KIND_FLOW && output->format != ps_text_format &&
 	    output->format != ps_json_format)
 		return ps_usage_error(command, "flow writes text or json; for %s use calls",
+				      output->format->name);
+	if (!output->format->write)
+		return ps_usage_error(
+			command,
+			"this probesmith was built without pprof: install libprotobuf-c-dev, "
+			"protobuf-c-compiler and zlib1g-dev, and configure again");
+	if (output->format->binary && ps_output_is_standard(output) && isatty(output->fd))
+		return ps_usage_error(command, "%s is not for a terminal: add -o FILE",
 				      output->format->name);
 	return 0;
 }
@@ -64,7 +72,7 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
 			struct ps_reporting *reporting)
 {
-	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->order))
+	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->view.order))
 		return ps_usage_error(command, "--sort takes %s, not '%s'", ps_order_choices(kind),
 				      reporting->sort);
 	if (reporting->output_count == 0)
@@ -76,4 +84,16 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 		if (ps_output_check(&reporting->outputs[i]) < 0)
 			return EXIT_FAILURE;
 	return 0;
+}
+
+void ps_reporting_warn(const struct ps_reporting *reporting, const struct ps_recording *recording)
+{
+	for (size_t i = 0; i < reporting->output_count; i++) {
+		const struct ps_output *output = &reporting->outputs[i];
+
+		if (ps_output_is_standard(output) &&
+		    (output->format == ps_text_format || output->format == ps_json_format))
+			return;
+	}
+	ps_write_losses(stderr, recording, "");
 }

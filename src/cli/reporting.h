@@ -28,7 +28,6 @@ struct ps_reporting {
 	size_t output_count;
 	const struct ps_format *format;
 	const char *sort;
-	enum ps_order order;
 	struct ps_view view;
 };
 
@@ -39,6 +38,9 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 /* Chooses the formats and the order, and checks the paths. With no -o the report goes to FD. */
 int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
 			struct ps_reporting *reporting);
+
+/* Says on standard error that a result is inexact, unless a standard stream has said so. */
+void ps_reporting_warn(const struct ps_reporting *reporting, const struct ps_recording *recording);
 
 int ps_parse_count(const struct ps_command *command, const char *option, uint64_t least,
 		   uint64_t most, uint64_t *number);

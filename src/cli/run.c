@@ -65,21 +65,12 @@ static bool refresh(struct ps_session *session, void *context)
 	PS_AUTO_RECORDING struct ps_recording recording = {0};
 
 	ps_session_read(session, &recording);
-	ps_recording_sort(&recording, run->reporting->order);
+	ps_recording_sort(&recording, run->reporting->view.order);
 	draw(&recording, run->reporting->view);
 	run->drawn = true;
 	/* A very large tree is redrawn less often. */
 	run->next_refresh_ns = now + REFRESH_NS + 4 * (ps_now_ns() - now);
 	return true;
-}
-
-static void warn_if_inexact(const struct ps_recording *recording,
-			    const struct ps_reporting *reporting)
-{
-	for (size_t i = 0; i < reporting->output_count; i++)
-		if (ps_output_is_standard(&reporting->outputs[i]))
-			return;
-	ps_write_losses(stderr, recording);
 }
 
 static int summarize(struct ps_session *session, struct run *run)
@@ -92,8 +83,8 @@ static int summarize(struct ps_session *session, struct run *run)
 	ps_session_read(session, &recording);
 	ps_recording_sort(&recording, PS_BY_DEFAULT);
 	ps_recording_quote_code(&recording);
-	if (reporting->order != PS_BY_DEFAULT)
-		ps_recording_sort(&recording, reporting->order);
+	if (reporting->view.order != PS_BY_DEFAULT)
+		ps_recording_sort(&recording, reporting->view.order);
 	if (run->drawn)
 		dprintf(STDOUT_FILENO, CLEAR_SCREEN);
 	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording,
@@ -102,7 +93,7 @@ static int summarize(struct ps_session *session, struct run *run)
 		ps_write_text(stderr, &recording, &reporting->view);
 		return -1;
 	}
-	warn_if_inexact(&recording, reporting);
+	ps_reporting_warn(reporting, &recording);
 	return 0;
 }
 
@@ -150,7 +141,7 @@ static int stream(struct ps_session *session, struct run *run)
 		if (ps_output_commit(&outputs[i]) < 0)
 			result = -1;
 	}
-	warn_if_inexact(&outcome, run->reporting);
+	ps_reporting_warn(run->reporting, &outcome);
 	return result;
 }
 

@@ -168,7 +168,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	"      --no-ptrace      do not hold COMMAND's children until they are armed\n" \
 	"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
 #define TABLE_HELP \
-	"      --format FORMAT  text or json\n" \
+	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
 	"      --top N          show N rows of text\n" \
 	"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n" \
 	"      --table-size N   entries in the kernel's table (default: 262144)\n"

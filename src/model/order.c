@@ -47,7 +47,7 @@ uint64_t ps_function_rank(const struct ps_function *function, enum ps_kind kind,
 	}
 }
 
-int ps_function_compare(const struct ps_function *left, const struct ps_function *right)
+static int compare_functions(const struct ps_function *left, const struct ps_function *right)
 {
 	int order = strcmp(left->label, right->label);
 
@@ -56,7 +56,7 @@ int ps_function_compare(const struct ps_function *left, const struct ps_function
 	return order ? order : COMPARE(left->line, right->line);
 }
 
-int ps_site_compare(const struct ps_cache_site *left, const struct ps_cache_site *right)
+static int compare_sites(const struct ps_cache_site *left, const struct ps_cache_site *right)
 {
 	int order = strcmp(left->file, right->file);
 
@@ -75,7 +75,7 @@ static int by_rank(const void *left_item, const void *right_item)
 	const struct ranked *left = left_item, *right = right_item;
 	int order = COMPARE(right->rank, left->rank);
 
-	return order ? order : ps_function_compare(left->function, right->function);
+	return order ? order : compare_functions(left->function, right->function);
 }
 
 static void sort_functions(struct ps_recording *recording, enum ps_order order)
@@ -116,7 +116,7 @@ static int by_count(const void *left_item, const void *right_item)
 
 static int by_place(const void *left, const void *right)
 {
-	return ps_site_compare(left, right);
+	return compare_sites(left, right);
 }
 
 static int by_misses(const void *left_item, const void *right_item)
@@ -124,7 +124,7 @@ static int by_misses(const void *left_item, const void *right_item)
 	const struct ps_cache_site *left = left_item, *right = right_item;
 	int order = COMPARE(right->misses, left->misses);
 
-	return order ? order : ps_site_compare(left, right);
+	return order ? order : compare_sites(left, right);
 }
 
 static int by_hits(const void *left_item, const void *right_item)
@@ -132,7 +132,7 @@ static int by_hits(const void *left_item, const void *right_item)
 	const struct ps_cache_site *left = left_item, *right = right_item;
 	int order = COMPARE(right->hits, left->hits);
 
-	return order ? order : ps_site_compare(left, right);
+	return order ? order : compare_sites(left, right);
 }
 
 static int by_invalidations(const void *left_item, const void *right_item)

@@ -23,8 +23,4 @@ const char *ps_order_choices(enum ps_kind kind);
 uint64_t ps_function_rank(const struct ps_function *function, enum ps_kind kind,
 			  enum ps_order order);
 
-/* By what tells two rows apart, in one recording or across two. */
-int ps_function_compare(const struct ps_function *left, const struct ps_function *right);
-int ps_site_compare(const struct ps_cache_site *left, const struct ps_cache_site *right);
-
 void ps_recording_sort(struct ps_recording *recording, enum ps_order order);

@@ -1,5 +1,6 @@
 #include "model/recording.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *const ps_kind_names[] = {"calls", "faults", "cache", "flow"};
@@ -25,12 +26,26 @@ static const char *const meanings[][2] = {
 		      "on a known workload; super and JIT code can bypass them"},
 };
 
-const char *ps_loss_meaning(const char *cause)
+static const char *meaning_of(const char *cause)
 {
 	for (size_t i = 0; i < PS_COUNT(meanings); i++)
 		if (strcmp(cause, meanings[i][0]) == 0)
 			return meanings[i][1];
 	return "were lost, for a cause that a later probesmith can explain";
+}
+
+char *ps_loss_sentence(const struct ps_count *loss)
+{
+	return ps_format("inexact (%s: %" PRIu64 "): %s", loss->name, loss->count,
+			 meaning_of(loss->name));
+}
+
+double ps_hit_rate(const struct ps_recording *recording)
+{
+	double lookups = (double)recording->hits + (double)recording->misses;
+
+	return recording->hits_unknown || lookups == 0 ? -1
+						       : 100 * (double)recording->hits / lookups;
 }
 
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count)
@@ -71,6 +86,14 @@ char *ps_function_label(const struct ps_function *function)
 		separator = "::";
 	return ps_format("%s%s%s", function->package, *function->package ? separator : "",
 			 function->name);
+}
+
+char *ps_function_title(const struct ps_function *function)
+{
+	if (strcmp(function->name, "__ANON__") != 0)
+		return ps_strdup(function->label);
+	return ps_format("%s[%s:%" PRId64 "]", function->label, ps_basename(function->file),
+			 function->line);
 }
 
 size_t ps_recording_add_function(struct ps_recording *recording, const struct ps_function *function)

@@ -94,16 +94,28 @@ void ps_tally_free(struct ps_tally *tally);
 /* Adds to a cause of inexactness, unless COUNT is 0. */
 void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64_t count);
 
-/* A sentence on a cause, with its remedy. */
-const char *ps_loss_meaning(const char *cause);
+/* A line on one item of `lost`, with its remedy. */
+char *ps_loss_sentence(const struct ps_count *loss);
+
+/* In percent; negative if it is not known, or there were no lookups. */
+double ps_hit_rate(const struct ps_recording *recording);
 
 char *ps_function_label(const struct ps_function *function);
+
+/* The label, and for an anonymous sub its place too. */
+char *ps_function_title(const struct ps_function *function);
 void ps_function_free(struct ps_function *function);
 
 /* Copies the strings of FUNCTION, and makes its label. Both return the new position. */
 size_t ps_recording_add_function(struct ps_recording *recording,
 				 const struct ps_function *function);
 size_t ps_recording_add_path(struct ps_recording *recording, size_t parent, size_t function);
+
+/* How many of the metrics, from the first, a kind of recording has. */
+static inline size_t ps_metric_count(enum ps_kind kind)
+{
+	return kind == PS_KIND_FAULTS ? PS_METRICS : PS_MINOR_FAULTS;
+}
 
 static inline uint64_t ps_faults(const uint64_t *own)
 {

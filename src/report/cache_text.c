@@ -8,7 +8,6 @@
 
 static void write_totals(FILE *out, const struct ps_recording *recording)
 {
-	double lookups = (double)recording->hits + (double)recording->misses;
 	double seconds = (double)recording->duration_ns / 1e9;
 
 	fprintf(out, "%-10s %8" PRIu64 "\n", "misses:", recording->misses);
@@ -18,9 +17,8 @@ static void write_totals(FILE *out, const struct ps_recording *recording)
 		return;
 	}
 	fprintf(out, "%-10s %8" PRIu64 "\n", "hits:", recording->hits);
-	if (lookups > 0)
-		fprintf(out, "%-10s %7.2f%%\n",
-			"hit rate:", 100 * (double)recording->hits / lookups);
+	if (ps_hit_rate(recording) >= 0)
+		fprintf(out, "%-10s %7.2f%%\n", "hit rate:", ps_hit_rate(recording));
 }
 
 static void write_tally(FILE *out, const char *title, const struct ps_tally *tally)
@@ -61,7 +59,8 @@ static void write_invalidations(FILE *out, const struct ps_recording *recording,
 	for (size_t i = 0, shown = 0; i < recording->invalidation_count && shown < rows; i++) {
 		const struct ps_invalidation *item = &recording->invalidations[i];
 
-		if (!ps_view_matches(view, item->method, item->file))
+		/* Those with no file are from Ruby's own start, before anything was cached. */
+		if (!*item->file || !ps_view_matches(view, item->method, item->file))
 			continue;
 		if (shown++ == 0)
 			fprintf(out, "\n%10s  INVALIDATED (BY)\n", "TIMES");
@@ -88,7 +87,7 @@ void ps_write_cache_text(FILE *out, const struct ps_recording *recording,
 		      "that "
 		      "could count them.\n`probesmith build ruby` makes one that reports both.\n",
 		      out);
-	ps_write_losses(out, recording);
+	ps_write_losses(out, recording, "");
 	write_sites(out, recording, view, rows);
 	write_invalidations(out, recording, view, rows);
 }

@@ -9,13 +9,12 @@ bool ps_view_matches(const struct ps_view *view, const char *name, const char *f
 	       (file && strcasestr(file, view->filter));
 }
 
-void ps_write_losses(FILE *out, const struct ps_recording *recording)
+void ps_write_losses(FILE *out, const struct ps_recording *recording, const char *prefix)
 {
 	for (size_t i = 0; i < recording->lost.count; i++) {
-		const struct ps_count *loss = &recording->lost.items[i];
+		PS_AUTO_FREE char *sentence = ps_loss_sentence(&recording->lost.items[i]);
 
-		fprintf(out, "inexact (%s: %" PRIu64 "): %s\n", loss->name, loss->count,
-			ps_loss_meaning(loss->name));
+		fprintf(out, "%s%s\n", prefix, sentence);
 	}
 }
 
@@ -50,7 +49,7 @@ static void write_functions(FILE *out, const struct ps_recording *recording,
 	uint64_t sums[PS_METRICS] = {0};
 	size_t shown = 0, rows = 0;
 
-	ps_write_losses(out, recording);
+	ps_write_losses(out, recording, "");
 	if (faults)
 		fprintf(out, "%10s %10s %10s %10s  NAME\n", "MINOR", "MAJOR", "TOTAL", "CALLS");
 	else
@@ -82,7 +81,9 @@ static void write_functions(FILE *out, const struct ps_recording *recording,
 
 void ps_write_text(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	if (recording->kind == PS_KIND_CACHE)
+	if (view->base)
+		ps_write_changes(out, recording, view);
+	else if (recording->kind == PS_KIND_CACHE)
 		ps_write_cache_text(out, recording, view);
 	else
 		write_functions(out, recording, view);

@@ -66,7 +66,7 @@ void ps_flow_step(struct ps_flow_writer *writer, const struct ps_step *step)
 void ps_flow_end(struct ps_flow_writer *writer, const struct ps_recording *recording)
 {
 	if (!writer->json) {
-		ps_write_losses(writer->out, recording);
+		ps_write_losses(writer->out, recording, "");
 		return;
 	}
 	fputc(']', writer->out);

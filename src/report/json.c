@@ -85,7 +85,7 @@ void ps_json_function(FILE *out, const struct ps_function *function)
 
 static void write_calls(FILE *out, const struct ps_recording *recording)
 {
-	size_t metrics = recording->kind == PS_KIND_FAULTS ? PS_METRICS : PS_MINOR_FAULTS;
+	size_t metrics = ps_metric_count(recording->kind);
 	const struct ps_path *paths = recording->paths;
 
 	fputs(",\n \"functions\": [", out);

@@ -5,8 +5,10 @@
 
 /* What a table shows. The other formats hold everything. */
 struct ps_view {
-	size_t top;	    /* 0 for the default */
-	const char *filter; /* or NULL */
+	enum ps_order order;
+	const struct ps_recording *base; /* to compare with, or NULL */
+	size_t top;			 /* 0 for the default */
+	const char *filter;		 /* or NULL */
 };
 
 bool ps_view_matches(const struct ps_view *view, const char *name, const char *file);
@@ -14,23 +16,26 @@ bool ps_view_matches(const struct ps_view *view, const char *name, const char *f
 typedef void ps_writer_fn(FILE *out, const struct ps_recording *recording,
 			  const struct ps_view *view);
 
-ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_json;
+ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_changes;
+ps_writer_fn ps_write_json, ps_write_folded, ps_write_pprof, ps_write_html;
 
 struct ps_format {
 	const char *name;
 	const char *extensions; /* each between spaces */
-	ps_writer_fn *write;
+	ps_writer_fn *write;	/* NULL if this build lacks it */
+	bool binary;
 };
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;
-extern const char ps_format_choices[];
+
+#define PS_FORMAT_CHOICES "text, json, folded, pprof or html"
 
 /* Both return NULL, silently, if there is none. */
 const struct ps_format *ps_format_named(const char *name);
 const struct ps_format *ps_format_of_path(const char *path);
 
 /* The lines that say why a result is inexact, if it is. */
-void ps_write_losses(FILE *out, const struct ps_recording *recording);
+void ps_write_losses(FILE *out, const struct ps_recording *recording, const char *prefix);
 
-/* Such as "  (lib/A.pm:12)", or nothing if there is no file. */
+/* Such as " (lib/A.pm:12)", or nothing if there is no file. */
 void ps_write_place(FILE *out, const char *file, int64_t line);

@@ -28,7 +28,7 @@ subcommands() {
 	for name in $(subcommands); do
 		assert_contains "$page" ".SS $name"
 	done
-	for name in probes verify calls flow faults cache; do
+	for name in probes verify calls flow faults cache report; do
 		for option in $("$PROBESMITH" "$name" --help | grep -oE -- ' --[a-z][a-z0-9-]+' | sort -u); do
 			[[ $page == *"$option"* ]] || fail "the man page lacks $name $option"
 		done

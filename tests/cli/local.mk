@@ -1,7 +1,9 @@
-cli_tests = tests/cli/command.bats tests/cli/files.bats tests/cli/without-bpf.bats
+cli_tests = tests/cli/command.bats tests/cli/files.bats tests/cli/page.bats tests/cli/report.bats \
+	tests/cli/without-bpf.bats
 cli_interpreter_tests = tests/cli/interpreters.bats
 cli_fixtures = tests/cli/fixture.c
 
 QUICK_TESTS += $(cli_tests)
 INTERPRETER_TESTS += $(cli_interpreter_tests)
-EXTRA_DIST += $(cli_tests) $(cli_interpreter_tests) $(cli_fixtures) tests/cli/cli.bash
+EXTRA_DIST += $(cli_tests) $(cli_interpreter_tests) $(cli_fixtures) tests/cli/cli.bash \
+	tests/cli/format-1 tests/cli/reports.bash tests/cli/visitor.js

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The kit where libbpf is absent.
+# The kit where libbpf and protobuf-c are absent.
 
 load cli
 
@@ -8,14 +8,16 @@ load cli
 	[[ ! -e $TOP_SRCDIR/config.status ]] || skip 'a tree that is configured in place cannot be configured again'
 	cd "$BATS_TEST_TMPDIR"
 	mkdir packages
-	for package in libelf zlib json-c cmocka libzstd libprotobuf-c; do
+	for package in libelf zlib json-c cmocka libzstd; do
 		! pkg-config --exists "$package" || cp "$(pkg-config --path "$package")" packages
 	done
 	PKG_CONFIG_LIBDIR=$PWD/packages run -0 "$TOP_SRCDIR/configure" --enable-werror --disable-dependency-tracking CFLAGS=-O0
-	assert_contains "$output" 'leaving out calls, flow, faults and cache' libbpf-dev
+	assert_contains "$output" 'leaving out calls, flow, faults and cache' libbpf-dev 'leaving out pprof'
 	MAKEFLAGS='' run -0 make
 	refute_contains "$(readelf -d probesmith)" libbpf
 	PROBESMITH=./probesmith refuses 1 'built without BPF|libbpf-dev' calls -- true
+	PROBESMITH=./probesmith refuses 2 'built without pprof' report "$TOP_SRCDIR/tests/cli/format-1/calls.json" -o r.pprof
+	./probesmith report "$TOP_SRCDIR/tests/cli/format-1/calls.json" | diff "$TOP_SRCDIR/tests/cli/format-1/calls.txt" -
 	build_fixture perl
 	run -0 ./probesmith probes ./perl
 	assert_contains "$output" sub-entry

@@ -26,6 +26,16 @@ named_subs() {
 	assert_contains "$(<r.txt)" '-> \xff\x1b::\xff\x1b'
 }
 
+@test "a trace's own reports are those that its recording gives" {
+	local format
+	record_perl calls "$(named_subs '"</script>", "a;b", "a\nb"')" -o r.txt -o r.folded -o r.html
+	assert_contains "$(<r.folded)" 'main::</script> ' 'main::a\x3bb ' 'main::a\x0ab '
+	for format in txt folded html; do
+		"$PROBESMITH" report r.json -o "again.$format"
+		cmp "r.$format" "again.$format"
+	done
+}
+
 @test "100,000 distinct subs are exact" {
 	record_perl calls "$(named_subs 'map { "s$_" } 1 .. 100_000')"
 	expect '[.lost | keys[] | select(. != "lost_names")]' '[]'

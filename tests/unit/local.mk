@@ -1,4 +1,4 @@
-unit_tests = tests/unit/arguments tests/unit/notes tests/unit/text
+unit_tests = tests/unit/arguments tests/unit/notes tests/unit/recording tests/unit/text
 unit_sources = $(unit_tests:=.c) tests/unit/unit.h
 unit_libraries = src/libprobesmith.la $(CMOCKA_LIBS)
 EXTRA_DIST += $(unit_sources)
@@ -12,5 +12,7 @@ tests_unit_arguments_SOURCES = tests/unit/arguments.c
 tests_unit_arguments_LDADD = $(unit_libraries)
 tests_unit_notes_SOURCES = tests/unit/notes.c
 tests_unit_notes_LDADD = $(unit_libraries)
+tests_unit_recording_SOURCES = tests/unit/recording.c
+tests_unit_recording_LDADD = $(unit_libraries)
 tests_unit_text_SOURCES = tests/unit/text.c
 tests_unit_text_LDADD = $(unit_libraries)

@@ -1,0 +1,89 @@
+#include "cli/reporting.h"
+
+#include "report/load.h"
+
+#define OPTION_BASE PS_OPTION_OWN
+
+static int load_base(const struct ps_command *command, const char *path,
+		     const struct ps_recording *recording, const struct ps_reporting *reporting,
+		     struct ps_recording *base)
+{
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (reporting->outputs[i].format != ps_text_format)
+			return ps_usage_error(command,
+					      "--base writes text; to compare graphs, give two "
+					      "pprof files to `go tool pprof -diff_base`");
+	if (ps_recording_load(path, base) < 0)
+		return EXIT_FAILURE;
+	if (base->kind == recording->kind && base->global_cache == recording->global_cache)
+		return 0;
+	ps_say("%s is a recording of %s%s, and the other of %s%s: compare two of a kind", path,
+	       ps_kind_names[base->kind], base->global_cache ? " --global" : "",
+	       ps_kind_names[recording->kind], recording->global_cache ? " --global" : "");
+	return EXIT_FAILURE;
+}
+
+static int report(const struct ps_command *command, const char *path, const char *base_path,
+		  struct ps_reporting *reporting)
+{
+	PS_AUTO_RECORDING struct ps_recording recording = {0};
+	PS_AUTO_RECORDING struct ps_recording base = {0};
+
+	if (ps_recording_load(path, &recording) < 0)
+		return EXIT_FAILURE;
+
+	int status = ps_reporting_settle(command, recording.kind, STDOUT_FILENO, reporting);
+	struct ps_view view = reporting->view;
+
+	if (!status && base_path) {
+		status = load_base(command, base_path, &recording, reporting, &base);
+		view.base = &base;
+	}
+	if (status)
+		return status;
+	ps_recording_sort(&recording, view.order);
+	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording, &view) < 0)
+		return EXIT_FAILURE;
+	ps_reporting_warn(reporting, &recording);
+	return EXIT_SUCCESS;
+}
+
+static int run_report(const struct ps_command *command, int argc, char **argv)
+{
+	static const struct option options[] = {
+		PS_REPORTING_OPTIONS,
+		{"base", required_argument, NULL, OPTION_BASE},
+		{"help", no_argument, NULL, 'h'},
+		{0},
+	};
+	struct ps_reporting reporting = {0};
+	const char *base = NULL;
+
+	for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
+		if (option == 'h')
+			return ps_help(command);
+		if (option == OPTION_BASE)
+			base = optarg;
+		else if (ps_reporting_option(command, option, argv, &reporting))
+			return PS_EXIT_USAGE;
+	}
+	if (argc - optind != 1)
+		return ps_usage_error(command, "give one recording");
+	return report(command, argv[optind], base, &reporting);
+}
+
+/* clang-format off */
+const struct ps_command ps_report_command = {
+	.name = "report",
+	.summary = "make any report from a recording, or compare two",
+	.run = run_report,
+	.usage = "[OPTIONS] FILE.json",
+	.help = "Makes a report from a recording of calls, faults or cache; - is standard input.\n\n"
+		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
+		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
+		"      --base FILE      show what has changed since this recording\n"
+		"      --top N          show N rows of text\n"
+		"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n"
+		"      --sort KEY       as for the command that made the recording\n",
+};
+/* clang-format on */

@@ -1,0 +1,65 @@
+// The page for the method cache.
+
+const NAMES_SHOWN = 6;
+
+const REMEDIES = new Map([
+  ['cold', 'The first call at a site. It needs no mending, unless eval keeps making new code: compile that once.'],
+  ['class_changed', 'The site sees several classes in turn. Group the objects by class, or give each common class a site of its own.'],
+  ['singleton', 'Each receiver has a class of its own, from extend, singleton_class or OpenStruct. Use a plain class or a Struct, and include the module once.'],
+  ['invalidated', 'The method was defined, removed or overridden after the site had cached it. Do that once, at load time; the table of invalidations says where it happens.'],
+  ['no_method', 'The call ends in method_missing, which is never cached. Define the method, perhaps on its first use.'],
+]);
+
+function showTally(title, tally) {
+  const pairs = Object.entries(tally).sort((a, b) => b[1] - a[1]);
+  const rest = pairs.length > NAMES_SHOWN ? `, and ${showCount(pairs.length - NAMES_SHOWN)} more` : '';
+  const list = pairs.slice(0, NAMES_SHOWN).map(([name, count]) => `${name} ${showCount(count)}`).join(', ');
+  return pairs.length ? element('p', {}, faint(`${title}: `), list + rest) : '';
+}
+
+function cacheFigures({ hits, misses, duration_ns: duration }) {
+  const pairs = [['misses', showCount(misses)]];
+  if (hits === null) pairs.push(['misses a second', showCount(Math.round(duration && misses * 1e9 / duration))]);
+  else pairs.push(['hits', showCount(hits)]);
+  if (hits !== null && hits + misses > 0) pairs.push(['hit rate', showShare(hits, hits + misses)]);
+  return figures(pairs);
+}
+
+function remedies(sites) {
+  const totals = new Map();
+  for (const site of sites) {
+    for (const [reason, count] of Object.entries(site.reasons)) totals.set(reason, (totals.get(reason) ?? 0) + count);
+  }
+  return element('dl', { id: 'remedies' }, ...[...totals].sort((a, b) => b[1] - a[1]).slice(0, 20).flatMap(
+    ([reason, count]) => [element('dt', {}, `${reason}: ${showCount(count)}`), element('dd', {}, REMEDIES.get(reason) ?? '')],
+  ));
+}
+
+function showCache(recording) {
+  document.body.append(cacheFigures(recording));
+  if (recording.sites.length + recording.invalidations.length === 0) {
+    document.body.append(element('p', {}, `These are totals for the ${recording.cache} cache. `,
+      'Sites are recorded on a probesmith build of Ruby, without --totals.'));
+    return;
+  }
+  const name = (text) => element('b', { className: 'name' }, text);
+  const sites = new Table('sites', [
+    { title: 'Misses', show: showCount, value: (site) => site.misses },
+    { title: 'Hits', show: showCount, value: (site) => site.hits },
+    { title: 'Site', value: (site) => site.file, cell: (site) => [name(site.method), ' ', shortPlace(site),
+      site.code ? element('code', {}, site.code) : '', showTally('classes', site.classes), showTally('reasons', site.reasons)] },
+  ], recording.sites, 0);
+  const invalidations = new Table('invalidations', [
+    { title: 'Times', show: showCount, value: (item) => item.count },
+    { title: 'What, and by which line', value: (item) => item.class, cell: (item) => [
+      name(item.method ? `${item.class}#${item.method}` : `${item.class}, every method`), ' ', shortPlace(item)] },
+  ], recording.invalidations.filter((item) => item.file), 0); // the rest are from Ruby's own start
+  const search = (text) => [sites, invalidations].forEach((table) => table.filter(
+    (row) => `${row.method} ${row.file} ${row.class ?? Object.keys(row.classes)}`.toLowerCase().includes(text),
+  ));
+  document.body.append(element('div', { className: 'controls' }, searchBox(search)),
+    element('div', { className: 'beside' },
+      element('div', {}, element('h2', {}, 'The worst sites'), sites.node),
+      element('div', {}, element('h2', {}, 'Why they miss, and what usually mends it'), remedies(recording.sites),
+        element('h2', {}, 'Who invalidated what'), invalidations.node)));
+}

@@ -1,0 +1,147 @@
+/* Messages that follow one another read as one, so the profile is written a piece at a time. */
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+
+#include "model/profile.h"
+#include "pprof_wire.pb-c.h"
+
+#define GZIP_WINDOW (MAX_WBITS + 16)
+#define MAPPING_ID 1
+
+struct writer {
+	ProtobufCBuffer buffer;
+	FILE *out;
+	z_stream gzip;
+	int64_t string_count;
+};
+
+static void squeeze(struct writer *writer, int flush)
+{
+	unsigned char chunk[16384];
+
+	do {
+		writer->gzip.next_out = chunk;
+		writer->gzip.avail_out = sizeof(chunk);
+		deflate(&writer->gzip, flush);
+		fwrite(chunk, 1, sizeof(chunk) - writer->gzip.avail_out, writer->out);
+	} while (writer->gzip.avail_out == 0);
+}
+
+static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
+{
+	struct writer *writer = (struct writer *)buffer;
+
+	writer->gzip.next_in = (Bytef *)bytes;
+	writer->gzip.avail_in = (uInt)size;
+	squeeze(writer, Z_NO_FLUSH);
+}
+
+/* Writes a Profile that holds one element of a repeated field. */
+#define WRITE_ONE(writer, field, element)                                                          \
+	do {                                                                                       \
+		Pprof__Profile piece = PPROF__PROFILE__INIT;                                       \
+		__typeof__(*piece.field) only = (element);                                         \
+                                                                                                   \
+		piece.n_##field = 1;                                                               \
+		piece.field = &only;                                                               \
+		pprof__profile__pack_to_buffer(&piece, &(writer)->buffer);                         \
+	} while (0)
+
+static int64_t write_string(struct writer *writer, const char *text)
+{
+	WRITE_ONE(writer, strings, (char *)text);
+	return writer->string_count++;
+}
+
+static void write_heading(struct writer *writer, const struct ps_recording *recording,
+			  const struct ps_profile *profile)
+{
+	Pprof__Profile heading = PPROF__PROFILE__INIT;
+	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+
+	write_string(writer, "");
+	for (size_t i = 0; i < profile->type_count; i++) {
+		Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+
+		type.name = write_string(writer, profile->types[i].name);
+		type.unit = write_string(writer, profile->types[i].unit);
+		WRITE_ONE(writer, types, &type);
+		if (i == 0)
+			heading.default_type = type.name;
+	}
+	for (size_t i = 0; i < recording->lost.count; i++) {
+		PS_AUTO_FREE char *comment = ps_loss_sentence(&recording->lost.items[i]);
+
+		WRITE_ONE(writer, comments, write_string(writer, comment));
+	}
+	/* This keeps pprof from looking for a binary to take names from. */
+	mapping.id = MAPPING_ID;
+	mapping.file = write_string(writer, recording->target);
+	mapping.knows_functions = mapping.knows_files = mapping.knows_lines = true;
+	WRITE_ONE(writer, mappings, &mapping);
+	heading.time_ns = (int64_t)((uint64_t)recording->started * 1000000000);
+	heading.duration_ns = (int64_t)recording->duration_ns;
+	pprof__profile__pack_to_buffer(&heading, &writer->buffer);
+}
+
+static void write_frame(struct writer *writer, const struct ps_profile_frame *frame, uint64_t id)
+{
+	Pprof__Function function = PPROF__FUNCTION__INIT;
+	Pprof__Location location = PPROF__LOCATION__INIT;
+	Pprof__Line line = PPROF__LINE__INIT, *lines = &line;
+
+	function.id = location.id = line.function = id;
+	function.name = write_string(writer, frame->name);
+	function.file = write_string(writer, frame->file);
+	function.first_line = line.number = frame->line;
+	location.mapping = MAPPING_ID;
+	location.n_lines = 1;
+	location.lines = &lines;
+	WRITE_ONE(writer, functions, &function);
+	WRITE_ONE(writer, locations, &location);
+}
+
+static void write_sample(struct writer *writer, const struct ps_profile *profile, size_t position)
+{
+	Pprof__Sample sample = PPROF__SAMPLE__INIT;
+	uint64_t locations[PS_PROFILE_DEPTH];
+	int64_t values[PS_PROFILE_VALUES], any = 0;
+
+	for (size_t i = 0; i < PS_PROFILE_VALUES; i++)
+		any |= values[i] = (int64_t)profile->samples[position].values[i];
+	if (!any)
+		return;
+	sample.n_values = profile->type_count;
+	sample.values = values;
+	sample.n_locations = ps_profile_stack(profile, position, locations);
+	sample.locations = locations;
+	for (size_t i = 0; i < sample.n_locations; i++)
+		locations[i]++;
+	WRITE_ONE(writer, samples, &sample);
+}
+
+static void *allocate(void *context, uInt count, uInt size)
+{
+	(void)context;
+	return ps_alloc(count, size);
+}
+
+void ps_write_pprof(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
+{
+	struct writer writer = {.buffer = {append}, .out = out, .gzip = {.zalloc = allocate}};
+	PS_CLEANUP(ps_profile_free) struct ps_profile profile;
+
+	(void)view;
+	ps_profile_make(recording, &profile);
+	/* With these arguments it can only run out of memory, which allocate() reports. */
+	deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY);
+	write_heading(&writer, recording, &profile);
+	for (size_t i = 0; i < profile.frame_count; i++)
+		write_frame(&writer, &profile.frames[i], i + 1);
+	for (size_t i = 0; i < profile.sample_count; i++)
+		write_sample(&writer, &profile, i);
+	squeeze(&writer, Z_FINISH);
+	deflateEnd(&writer.gzip);
+}

@@ -1,0 +1,27 @@
+# What the tests of the reports share. format-1/ holds recordings that must stay readable for good.
+
+load cli
+
+SAVED=$TOP_SRCDIR/tests/cli/format-1
+
+setup() {
+	need_program jq && cd "$BATS_TEST_TMPDIR" || return
+}
+
+# edited KIND FILTER: a saved recording, changed by jq, in r.json.
+edited() {
+	jq "$2" "$SAVED/$1.json" >r.json
+}
+
+# A name that is markup, a frame separator and two lines, in a result that is not exact.
+with_hostile_names() {
+	edited calls '.functions[3].name = "</script><img src=x onerror=alert(1)>a;b\nc" | .target = "</title><img>"
+		| .exact = false | .lost = {"attach_gaps": 2, "<img>": 1}'
+}
+
+# with_tree COUNT PARENT: COUNT paths of 1000 functions, where jq's PARENT gives the parent of a path.
+with_tree() {
+	edited calls ".functions = [range(1000) as \$i | .functions[0] | .name = \"f\\(\$i)\"]
+		| [range($1)] as \$all | (\$all | map(1)) as \$ones
+		| .tree = {parent: (\$all | map($2)), function: (\$all | map(. % 1000)), calls: \$ones, returns: \$ones, self_ns: (\$all | map(1000))}"
+}
