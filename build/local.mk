@@ -68,9 +68,7 @@ EXTRA_DIST += \
 	build/demo \
 	build/lint \
 	build/lib/bootstrap.sh \
-	build/deps/check-kit \
-	build/deps/demo \
-	build/deps/kit \
+	build/deps \
 	$(harness_tests) \
 	$(kit_tests) \
 	tests/harness/fixture \

@@ -69,7 +69,6 @@ example_tests = \
 INTERPRETER_TESTS += $(example_tests)
 
 EXTRA_DIST += \
-	build/deps/check-examples \
 	$(example_tests) \
 	tests/examples/.rubocop.yml \
 	tests/examples/check-report \

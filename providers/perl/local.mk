@@ -57,7 +57,6 @@ INTERPRETER_TESTS += \
 	tests/perl/programs.t
 
 EXTRA_DIST += \
-	build/deps/check-perl \
 	providers/perl/.clang-format \
 	bench/perl/idle \
 	tests/perl/arguments.t \
