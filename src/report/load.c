@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "model/tree.h"
@@ -23,10 +24,12 @@ static void read_function(struct ps_members *members, json_object *object,
 	function->line = ps_get_line(members, object);
 	function->native = ps_get_flag(members, object, "native");
 	function->singleton = ps_get_flag(members, object, "singleton");
-	if (strcmp(language, "perl") == 0)
+	if (strcasecmp(language, "perl") == 0)
 		function->language = PS_IN_PERL;
-	else if (strcmp(language, "ruby") == 0)
+	else if (strcasecmp(language, "ruby") == 0)
 		function->language = PS_IN_RUBY;
+	else if (*language)
+		ps_member_is_wrong(members, "language");
 	function->label = ps_function_label(function);
 }
 

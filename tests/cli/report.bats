@@ -44,6 +44,8 @@ need_pprof() {
 	refuses 1 'is a recording of flow' report r.json
 	edited calls '.tree.parent[1] = 1'
 	refuses 1 'is damaged|"parent"' report r.json
+	edited calls '.functions[0].language = "perl."'
+	refuses 1 'is damaged|"language"' report r.json
 	edited cache '.sites[0].hits = -1'
 	refuses 1 'is damaged|"hits"' report r.json
 	truncate -s 257M r.json

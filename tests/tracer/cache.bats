@@ -41,6 +41,7 @@ load tracer
 	start_target "$COPY" --disable-gems -e 'class A; def m; end; end; class B < A; end
 		def run(list, one, two) = ($stdout.syswrite("line\n"); $stdin.sysread(1); i = 0; list[i < one ? 0 : i % 2].m while (i += 1) <= one + two)
 		run([A.new, B.new], 990, 10); exit!'
+	wait_until target_is_waiting
 	start_tracer cache --binary "$COPY" -d 600
 	proceed
 	wait "$TARGET" || true

@@ -81,8 +81,9 @@ TOUCHER='sub minor { open my $f, "/proc/self/stat"; (split " ", <$f>)[9] } minor
 
 @test "major faults are told from minor ones" {
 	need_perl
-	# A file of the build directory, which is on a disk, mapped after it has left the page cache.
+	# A file on a disk, mapped after it has left the page cache.
 	local file=$TOP_BUILDDIR/major-faults.$$
+	[[ $(stat -fc %T "$TOP_BUILDDIR") != tmpfs ]] || file=$(mktemp -p /var/tmp)
 	dd if=/dev/urandom of="$file" bs=64k count=4 conv=fsync status=none
 	dd if="$file" iflag=nocache count=0 status=none
 	FILE=$file run record_perl faults 'sub major { open my $f, "/proc/self/stat"; (split " ", <$f>)[11] } major();
@@ -90,7 +91,7 @@ TOUCHER='sub minor { open my $f, "/proc/self/stat"; (split " ", <$f>)[9] } minor
 		$before = major(); slurp(); print major() - $before'
 	rm "$file"
 	assert_equal "$status" 0
-	((output > 0)) || skip_or_fail 'the build directory is not on a disk'
+	((output > 0)) || skip_or_fail 'found no directory on a disk'
 	expect 'f("slurp").major_faults' "$output"
 }
 

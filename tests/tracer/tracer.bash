@@ -68,6 +68,10 @@ proceed() {
 	echo >&"$INPUT"
 }
 
+target_is_waiting() {
+	grep -q '^State:.S' "/proc/$TARGET/status"
+}
+
 target_said() {
 	grep -q "$1" target.out
 }

@@ -29,7 +29,7 @@ copy_ruby() {
 start_program() {
 	start_target "$COPY" --disable-gems -e "$PROGRAM"
 	is_reading() { (($(grep -c line target.out) == 2)); }
-	wait_until is_reading
+	wait_until is_reading && wait_until target_is_waiting
 }
 
 finish_program() {
