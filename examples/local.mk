@@ -79,4 +79,4 @@ EXTRA_DIST += \
 
 .PHONY: check-tracers
 check-tracers: all
-	$(AM_TESTS_ENVIRONMENT) $(abs_top_srcdir)/tests/examples/testing/run tracers
+	$(AM_TESTS_ENVIRONMENT) $(abs_top_srcdir)/tests/examples/testing/run tracers $(BATS_OPTIONS)
