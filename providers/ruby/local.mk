@@ -49,6 +49,7 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes_text.c
 
 dist_doc_DATA += \
+	docs/ruby-megamorphic.md \
 	docs/ruby-probes.md
 
 QUICK_TESTS += \
@@ -86,10 +87,10 @@ check-ruby-matrix: all
 
 check-ruby-builds: all
 	for release in $(RUBY_RELEASES); do \
-		RUBY_RELEASE=$$release $(ruby_tool) $(BATS) \
-			$(top_srcdir)/tests/ruby/builds/debug.bats \
-			$(top_srcdir)/tests/ruby/builds/oracle.bats || exit; \
+		RUBY_RELEASE=$$release $(ruby_tool) \
+			$(BATS) $(top_srcdir)/tests/ruby/builds/debug.bats || exit; \
 	done
+	$(ruby_tool) $(BATS) $(top_srcdir)/tests/ruby/builds/oracle.bats
 	$(ruby_tool) $(BATS) $(top_srcdir)/tests/ruby/builds/debian.bats
 
 bench-ruby-idle: all

@@ -136,6 +136,8 @@ rb_vm_probe_cache_clear(VALUE klass, ID mid)
     const int saved_errno = errno;
     struct probe_place place;
 
+    /* `undef` also clears the caches of the compiler's helper, which has no such method. */
+    if (klass == rb_mRubyVMFrozenCore) return;
     if (klass == Qundef) {
         probe_text_literal(&place.klass, "global");
     }

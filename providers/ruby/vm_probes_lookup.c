@@ -133,13 +133,24 @@ probe_class_slot(const struct rb_call_cache *cc, VALUE klass)
     return -1;
 }
 
+/* Records a lookup, and tells whether the previous one was in klass, since invalidated. */
+static bool
+probe_site_outdated_p(const struct probe_site *site, VALUE klass)
+{
+    const bool same_class = probe_site_visit(site, klass) == PROBE_SAME_CLASS;
+    const bool outdated = same_class && site->last->serial != RCLASS_SERIAL(klass);
+
+    if (site->last) site->last->serial = RCLASS_SERIAL(klass);
+    return outdated;
+}
+
 static void
 probe_lookup_method(struct probe_lookup *lookup, struct rb_call_data *cd, VALUE recv)
 {
     const VALUE klass = CLASS_OF(recv);
     const struct rb_call_cache *cc = &cd->cc;
     const int slot = probe_class_slot(cc, klass);
-    const enum probe_history history = probe_site_visit(&lookup->site, klass);
+    const bool outdated = probe_site_outdated_p(&lookup->site, klass);
 
     if (slot >= 0 && cc->method_state == GET_GLOBAL_METHOD_STATE()) {
         lookup->reason = slot == 0 ? PROBE_MONOMORPHIC : PROBE_POLYMORPHIC;
@@ -154,7 +165,7 @@ probe_lookup_method(struct probe_lookup *lookup, struct rb_call_data *cd, VALUE 
         else if (empty) {
             lookup->reason = PROBE_COLD;
         }
-        else if (slot >= 0 || history == PROBE_SAME_CLASS) {
+        else if (slot >= 0 || outdated) {
             lookup->reason = PROBE_INVALIDATED;
         }
         else {

@@ -18,16 +18,23 @@ typedef VALUE probe_class_t;
 typedef rb_serial_t probe_class_t;
 #endif
 
+struct probe_last_call {
+    probe_class_t klass; /* 0 until a call is seen */
+#if RUBY_API_VERSION_MAJOR < 3
+    rb_serial_t serial; /* the class's RCLASS_SERIAL() then, which an invalidation changes */
+#endif
+};
+
 struct rb_vm_probe_sites {
     uint64_t first_id;
     size_t size;
-    probe_class_t last_class[FLEX_ARY_LEN]; /* 0 until a call is seen */
+    struct probe_last_call last[FLEX_ARY_LEN];
 };
 
 struct probe_site {
     const rb_iseq_t *iseq;
     uint64_t id;
-    probe_class_t *last_class;
+    struct probe_last_call *last;
 };
 
 #if RUBY_API_VERSION_MAJOR >= 3
@@ -59,7 +66,7 @@ probe_sites_create(struct rb_iseq_constant_body *body)
 
     PROBE_LOCK_ENTER();
     sites = body->probe_sites;
-    if (!sites && (sites = calloc(1, sizeof(*sites) + size * sizeof(probe_class_t))) != NULL) {
+    if (!sites && (sites = calloc(1, sizeof(*sites) + size * sizeof(*sites->last))) != NULL) {
         sites->first_id = next_id;
         sites->size = size;
         next_id += size;
@@ -104,7 +111,7 @@ probe_site_find(struct probe_site *site, const rb_control_frame_t *cfp,
 
     site->iseq = cfp->iseq;
     site->id = sites ? sites->first_id + index : 0;
-    site->last_class = sites ? &sites->last_class[index] : NULL;
+    site->last = sites ? &sites->last[index] : NULL;
     return true;
 }
 
@@ -121,10 +128,10 @@ rb_vm_probe_sites_mark_and_move(struct rb_vm_probe_sites *sites, bool reference_
 {
     for (size_t i = 0; i < sites->size; i++) {
         if (reference_updating) {
-            sites->last_class[i] = rb_gc_location(sites->last_class[i]);
+            sites->last[i].klass = rb_gc_location(sites->last[i].klass);
         }
         else {
-            rb_gc_mark_weak(&sites->last_class[i]);
+            rb_gc_mark_weak(&sites->last[i].klass);
         }
     }
 }
@@ -155,12 +162,12 @@ enum probe_history {
 static enum probe_history
 probe_site_visit(const struct probe_site *site, VALUE klass)
 {
-    if (!site->last_class) return PROBE_FIRST_CALL;
+    if (!site->last) return PROBE_FIRST_CALL;
 
-    const probe_class_t current = probe_class_identity(klass), last = *site->last_class;
+    const probe_class_t current = probe_class_identity(klass), last = site->last->klass;
     if (current == last) return PROBE_SAME_CLASS;
 
-    *site->last_class = current;
+    site->last->klass = current;
 #if PROBE_WEAK_CLASSES
     RB_OBJ_WRITTEN(site->iseq, Qundef, klass);
 #endif

@@ -108,8 +108,8 @@ probe_attached_module(VALUE klass)
 #else
     const VALUE obj = rb_attr_get(klass, id__attached__);
 #endif
-    if (RB_TYPE_P(obj, T_CLASS) || RB_TYPE_P(obj, T_MODULE)) return obj;
-    return obj && obj == rb_mRubyVMFrozenCore ? obj : Qnil;
+    /* Not the VM's FrozenCore, which is a T_ICLASS: the GC may have freed its name. */
+    return RB_TYPE_P(obj, T_CLASS) || RB_TYPE_P(obj, T_MODULE) ? obj : Qnil;
 }
 
 static void

@@ -41,6 +41,24 @@ report() {
                    for: A 1, B 1"
 }
 
+# Prism comes with Ruby 3.3; before that the program can only say so.
+@test "the guide's fix keeps the result, and halves the misses" {
+	local version misses=()
+	if ! "$RUBY_BIN" -e 'exit RUBY_VERSION >= "3.3"'; then
+		run -1 "$RUBY_BIN" "$EXAMPLES/count_calls.rb" before
+		assert_contains "$output" prism
+		return
+	fi
+	for version in before after; do
+		run -0 "$RUBY_BIN" -rprism -e 'GC.disable; load ARGV.shift; load ARGV.shift' \
+			"$EXAMPLES/cache_report.rb" "$EXAMPLES/count_calls.rb" "$version" 5
+		[[ $output =~ ([0-9]+)\ misses ]] && misses+=("${BASH_REMATCH[1]}")
+		grep -o '^[1-9][0-9]* calls' <<<"$output" >"$version"
+	done
+	cmp before after
+	((misses[1] * 2 < misses[0]))
+}
+
 @test "names from the program cannot control the terminal" {
 	cp app.rb $'\e[2J\xff é.rb'
 	report $'\e[2J\xff é.rb'

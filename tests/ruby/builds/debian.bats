@@ -20,5 +20,5 @@ setup_file() {
 }
 
 @test "Debian's extensions" {
-	RUBYLIB=$DEBIAN_LOAD_PATH LD_LIBRARY_PATH=$BATS_FILE_TMPDIR run_cases debian
+	RUBYLIB=$DEBIAN_LOAD_PATH LD_LIBRARY_PATH=$BATS_FILE_TMPDIR run_cases debian --enable-gems
 }

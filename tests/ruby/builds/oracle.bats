@@ -4,6 +4,8 @@
 load ../../helpers/common
 load ../support/ruby
 
+RUBY_RELEASE=3.3.8
+
 # All the counters of the inline caches are in vm.c.
 setup_file() {
 	"$PROBESMITH" build --keep "ruby@$RUBY_RELEASE"
@@ -28,7 +30,7 @@ compare() {
 
 # hundred CALL: compare 100 calls.
 hundred() {
-	compare code "class A; def f; end; def ==(*); end; end; a = A.new; i = 0; (x = $1; i += 1) while i < 100"
+	compare "class A; def f; end; def ==(*); end; end; a = A.new; i = 0; (x = $1; i += 1) while i < 100"
 }
 
 @test "sends agree exactly" {
@@ -46,14 +48,14 @@ hundred() {
 	assert_equal "$HITS $MORE_HITS $MORE_MISSES" '0 99 1'
 }
 
-@test "RDoc" {
+@test "RDoc: the same misses, and a few more hits" {
 	compare rdoc
-	((HITS > 100000 && MORE_HITS >= 0 && MORE_HITS < HITS / 20))
-	((MISSES > 1000 && MORE_MISSES >= 0 && MORE_MISSES < MISSES / 100))
+	((HITS > 100000 && MISSES > 1000 && MORE_MISSES == 0))
+	((MORE_HITS >= 0 && MORE_HITS < HITS / 100))
 }
 
-@test "RDoc without the instructions that check" {
-	compare rdoc plain
-	((HITS > 100000 && MORE_HITS >= 0 && MORE_HITS < HITS / 1000))
-	((MISSES > 1000 && MORE_MISSES >= 0 && MORE_MISSES < MISSES / 100))
+@test "RDoc without the instructions that check agrees exactly" {
+	compare plain rdoc
+	((HITS > 100000))
+	assert_equal "$MORE_HITS $MORE_MISSES" '0 0'
 }

@@ -102,6 +102,13 @@ check 'a collection changes nothing, but for the fault in 3.4' do
   assert found == STEADY || (RUBY_VERSION.start_with?('3.4.') && found == INVALIDATED), "got #{found}"
 end
 
+check 'a site that saw another class while nothing watched' do
+  site = fresh_site
+  observe { site.call(one.new) }
+  site.call(other.new)
+  assert_equal({ class_changed: 1 }, reasons { site.call(one.new) })
+end
+
 check 'a refined method' do
   site = fresh(<<~RUBY)
     class Refined; def f; :plain; end; end

@@ -72,6 +72,10 @@ RUBY
   assert_equal expected, events.map { |event| [event.line, event.klass, event.name] }.select { _1.first > 1 }.uniq
 end
 
+traced 'method-cache-clear for undef', "#{CLASSES}; GC.start\nclass A; undef f; end", %w[method-cache-clear] do |events|
+  assert_equal %w[A], events.select { |event| event.line == 2 }.map(&:klass).uniq
+end
+
 traced 'method-cache-clear for a refinement', "module R; refine(Integer) { def f; end }; end\nusing R",
        %w[method-cache-clear] do |events|
   assert_equal [['global', '']], events.select { |event| event.line == 2 }.map { [_1.klass, _1.name] }.uniq

@@ -2,7 +2,6 @@
 
 # Run by builds/debian.bats, with Debian's load path ahead of this Ruby's own.
 require_relative '../support/cases'
-require 'rbconfig'
 
 # For each library, a call into its extension, the result, and the method's name.
 CALLS = {
@@ -39,6 +38,7 @@ end
 
 check "all of them are Debian's files, and Debian's libruby is not loaded" do
   files = File.read('/proc/self/maps').scan(%r{/\S+\.so\S*}).uniq
-  ours = files.grep(/\A#{Regexp.quote(RbConfig::CONFIG['prefix'])}/).grep_v(%r{/enc/})
+  prefix = File.expand_path('../..', File.readlink('/proc/self/exe'))
+  ours = files.select { |file| file.start_with?(prefix) }.grep_v(%r{/enc/})
   assert_equal [files.grep(/libruby/), 1], [ours, ours.size]
 end

@@ -10,8 +10,9 @@ class Suite
   OFFLINE = ['unshare', '--net', *('--map-root-user' unless Process.euid.zero?),
              'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'].freeze
   TIME_LIMIT = %w[timeout --kill-after=10 1800].freeze
+  UNFINISHED = 'did not finish'
   SUMMARY = Regexp.union(/^\d+ tests, \d+ assertions, .* skips$/, /PASS all \d+ tests/, /FAIL \S+ tests failed/,
-                         /^test succeeded/, /No tests, no problem/)
+                         /^test succeeded/)
 
   # Copies a tree, and raises every semaphore in the copy's library. Each process that the suite
   # starts then does all the work of being traced.
@@ -38,9 +39,9 @@ class Suite
 
   # What a log says, less all that varies from run to run.
   def self.verdict(log)
-    failed = log.scan(/^ *\d+\) (?:Failure|Error|Timeout):\n(\S+#\w+)|^#\d+ (\S+\.rb:\d+)/).flatten.compact.uniq.sort
+    failed = log.scan(/^ *\d+\) (?:Failure|Error|Timeout):\n(\S+#\w+)|#\d+ (\S+\.rb:\d+)/).flatten.compact.uniq.sort
     summary = log.scan(SUMMARY).last
-    [summary ? summary.sub(/ \d+ assertions,/, '') : 'did not finish', *failed].join(' ')
+    [summary ? summary.sub(/ \d+ assertions,/, '') : UNFINISHED, *failed].join(' ')
   end
 
   # `options` go to the Ruby that runs test/ruby.
@@ -54,8 +55,9 @@ class Suite
     abort "make has linked the library in #{tree} again" unless library == File.binread(self.class.library(tree))
   end
 
+  # KNOWNBUGS.rb, the third part of `make test`, is empty in a release.
   def files
-    Dir.glob(%w[basictest/runner.rb KNOWNBUGS.rb bootstraptest/test_*.rb test/ruby/**/test_*.rb], base: @tree).sort
+    Dir.glob(%w[basictest/runner.rb bootstraptest/test_*.rb test/ruby/**/test_*.rb], base: @tree).sort
   end
 
   def run(file, log)
