@@ -51,5 +51,12 @@ test_interpreter() {
 
 # Given a base Ruby, `make install` downloads the .gem files that Debian's tarballs leave out.
 install_interpreter() {
-	run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no
+	local stand_in=()
+	# To write a gem's specification, Ruby 2 loads openssl, only to name this class.
+	if [[ $MINOR == 2.* ]] && ! compgen -G '.ext/*/openssl.so' >/dev/null; then
+		mkdir -p -- "$WORK/stand-in"
+		echo 'module OpenSSL; module PKey; class RSA; end; end; end' >"$WORK/stand-in/openssl.rb"
+		stand_in=("RUBYLIB=$WORK/stand-in")
+	fi
+	run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no "${stand_in[@]}"
 }
