@@ -2,32 +2,43 @@ nobase_dist_pkgdata_DATA += \
 	examples/ruby/cache_profile.rb \
 	examples/ruby/cache_report.rb \
 	examples/ruby/count_calls.rb \
+	patches/ruby/build-probes-2.7.patch \
 	patches/ruby/build-probes-3.1.patch \
 	patches/ruby/build-probes-3.3.patch \
+	patches/ruby/cache-clear-2.7.patch \
 	patches/ruby/cache-clear-3.1.patch \
 	patches/ruby/cache-clear-3.3.patch \
+	patches/ruby/cache-event-api-2.7.patch \
 	patches/ruby/cache-event-api-3.1.patch \
 	patches/ruby/cache-event-api-3.3.patch \
+	patches/ruby/cache-hooks-2.7.patch \
 	patches/ruby/cache-hooks-3.1.patch \
 	patches/ruby/cache-hooks-3.3.patch \
+	patches/ruby/cache-sites-2.7.patch \
 	patches/ruby/cache-sites-3.1.patch \
 	patches/ruby/cache-sites-3.3.patch \
 	patches/ruby/cache-sites-3.4.patch \
+	patches/ruby/cache-target-2.7.patch \
 	patches/ruby/cache-target-3.1.patch \
 	patches/ruby/cache-target-3.3.patch \
 	patches/ruby/cache-target-3.4.patch \
+	patches/ruby/cache-tracepoint-2.7.patch \
 	patches/ruby/cache-tracepoint-3.1.patch \
 	patches/ruby/cache-tracepoint-3.3.patch \
 	patches/ruby/cache-tracepoint-3.4.patch \
+	patches/ruby/jit-entry-2.7.patch \
 	patches/ruby/jit-entry-3.1.patch \
 	patches/ruby/jit-entry-3.3.patch \
+	patches/ruby/method-probes-2.7.patch \
 	patches/ruby/method-probes-3.1.patch \
 	patches/ruby/method-probes-3.3.patch \
 	patches/ruby/method-probes-3.4.patch \
+	patches/ruby/mjit-guard-2.7.patch \
 	patches/ruby/mjit-guard-3.1.patch \
 	patches/ruby/prism-probes.patch \
 	patches/ruby/restore-rewound-frame.patch \
 	patches/ruby/rjit-guard.patch \
+	patches/ruby/series-2.7 \
 	patches/ruby/series-3.1 \
 	patches/ruby/series-3.3 \
 	patches/ruby/series-3.4 \
@@ -76,7 +87,7 @@ EXTRA_DIST += \
 	tests/ruby/support
 
 # These targets build interpreters of their own, and take minutes to hours.
-RUBY_RELEASES = 3.1.2 3.3.8 3.4.5
+RUBY_RELEASES = 2.7.4 3.1.2 3.3.8 3.4.5
 RUBY_BENCH_RELEASE = 3.3.8
 ruby_tool = PROBESMITH='$(abs_top_builddir)/probesmith'
 
