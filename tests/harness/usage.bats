@@ -8,7 +8,8 @@ only_programs() {
 	local name
 	mkdir "$HERE/few"
 	for name in bash env awk sed tr sort cat od dirname realpath sha256sum nproc mktemp rm id grep "$@"; do
-		ln -s "$(type -P "$name")" "$HERE/few"
+		# The system's own, since a wrapper such as ccache's cc needs the rest of PATH.
+		ln -s "$(command -pv "$name" || type -P "$name")" "$HERE/few"
 	done
 }
 
