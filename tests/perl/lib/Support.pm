@@ -64,7 +64,7 @@ sub _probesmith () { return $ENV{PROBESMITH} // "$top_srcdir/_build/probesmith" 
 
 # Builds the perl called NAME unless it is up to date, and returns its executable.
 sub build_perl ( $name, $spec, @options ) {
-    system( _probesmith(), 'build', $spec, '--name', $name, @options ) == 0
+    system( _probesmith(), 'build', $spec, $name eq $spec ? () : ( '--name', $name ), @options ) == 0
         or croak "cannot build $name";
     return probesmith( 'prefix', $name ) . '/bin/perl';
 }
