@@ -15,16 +15,17 @@ make_source() {
 	printf '%s\n' '/* one */' '/* two */' '/* three */' '#define GREETING "stock"' '/* four */' >"$1/greeting.h"
 	echo module >"$1/module.txt"
 	printf '%s\n' 'static const char * const local_patches[] = {' '	NULL' '	,NULL' '};' >"$1/patchlevel.h"
+	# Without pyparsing, the shim reads a provider only if it has a probe on each line.
 	if [[ $2 == perl ]]; then
 		cp "$FIXTURE/configure.sh" "$1/Configure"
 		printf '#define PERL_%s\t%s\n' VERSION "$minor" SUBVERSION "$teeny" >>"$1/patchlevel.h"
-		echo 'provider perl { probe sub__entry(const char *); };' >"$1/perldtrace.d"
+		printf '%s\n' 'provider perl {' 'probe sub__entry(const char *);' '};' >"$1/perldtrace.d"
 	else
 		cp "$FIXTURE/configure.sh" "$1/configure"
 		mkdir -p "$1/include/ruby"
 		printf '#define RUBY_API_VERSION_%s %s\n' MAJOR "$major" MINOR "$minor" >"$1/include/ruby/version.h"
 		echo "#define RUBY_VERSION_TEENY $teeny" >"$1/version.h"
-		echo 'provider ruby { probe raise(const char *); };' >"$1/probes.d"
+		printf '%s\n' 'provider ruby {' 'probe raise(const char *);' '};' >"$1/probes.d"
 	fi
 	# As in Perl's tarballs.
 	find "$1" -type f -exec chmod a-w {} +
