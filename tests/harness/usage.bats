@@ -92,6 +92,12 @@ only_programs() {
 	done
 }
 
+@test "a prefix that is not ASCII is refused for Ruby, before anything is fetched" {
+	run -1 probesmith build ruby --stock --prefix rüby
+	assert_contains "$output" 'is not ASCII' --prefix
+	assert_equal "$(stages "$output")" ''
+}
+
 @test 'doctor passes on a machine that can build' {
 	run -0 probesmith doctor
 	assert_contains "$output" "SystemTap's shim, and builds probes" 'perl       ok' 'ruby       ok'
