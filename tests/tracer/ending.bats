@@ -36,6 +36,7 @@ load tracer
 }
 
 @test "a command's children can be stopped and continued" {
+	need_perl
 	run -0 record_perl calls 'use POSIX; $pid = fork or do { kill STOP => $$; exit 5 };
 		waitpid $pid, WUNTRACED; print WIFSTOPPED(${^CHILD_ERROR_NATIVE}); kill CONT => $pid; wait; print $? >> 8'
 	assert_equal "$output" 15

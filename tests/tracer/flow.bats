@@ -62,6 +62,7 @@ TOUCHER='sub minor { open my $f, "/proc/self/stat"; (split " ", <$f>)[9] } minor
 	sub run { my $before = minor(); outer(); print minor() - $before, "\n"; idle() }'
 
 @test "minor faults go to the sub that caused them, as many as the kernel counted" {
+	need_perl
 	run -0 record_perl faults "$TOUCHER run()"
 	expect_exact
 	expect "f(\"touch\").minor_faults | . > 10 and . <= $output and . >= $output - 10" true

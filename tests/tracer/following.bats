@@ -176,6 +176,7 @@ contained() {
 }
 
 @test "a descendant without probes is said, and makes the result inexact" {
+	need_perl
 	cp /usr/bin/perl plain-perl
 	run -0 record_perl calls 'system "./plain-perl", "-e", 1'
 	assert_contains "$output" 'plain-perl has no probes'
