@@ -11,6 +11,7 @@
 
 #include "dtrace_names.c"
 #include "dtrace_frames.c"
+#include "dtrace_layout.c"
 
 #ifdef PERL_DTRACE_OP_GATE
 union dtrace_op_gate PL_dtrace_op_gate

@@ -34,6 +34,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/xs-5.36.patch \
 	patches/perl/xs.patch \
 	providers/perl/dtrace_frames.c \
+	providers/perl/dtrace_layout.c \
 	providers/perl/dtrace_names.c \
 	providers/perl/dtrace_probes.c \
 	providers/perl/files \

@@ -38,6 +38,7 @@ PROBE_GUARD_AT(cmethod_return, 14);
 #include "vm_probes_site.c"
 #include "vm_probes_lookup.c"
 #include "vm_probes_cache.c"
+#include "vm_probes_layout.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 /* The last argument of the method probes. */
