@@ -6,6 +6,7 @@
 struct ps_step {
 	struct ps_function function; /* only its names and place */
 	bool returning, unwinding;
+	bool outer;	/* no event, but a frame that was there when tracing began */
 	bool timed;	/* a return whose entry was seen */
 	uint32_t level; /* how many calls that were seen to start are open around it */
 	uint32_t process, thread;
