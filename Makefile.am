@@ -36,3 +36,11 @@ AM_TESTS_ENVIRONMENT = \
 	export PROBESMITH='$(abs_top_builddir)/probesmith' \
 	       TOP_SRCDIR='$(abs_top_srcdir)' TOP_BUILDDIR='$(abs_top_builddir)' \
 	       CMOCKA_MESSAGE_OUTPUT=TAP;
+
+# Debian 12's eslint is older than the page's syntax; TypeScript's compiler checks plain JavaScript too.
+EXTRA_DIST += src/report/page/tsconfig.json
+lint: lint-page
+lint-page:
+	$(AM_V_GEN)tsc --project $(top_srcdir)/src/report/page
+
+.PHONY: lint-page

@@ -31,9 +31,10 @@ function neighboursOf(chosen, { functions, tree }, own) {
   return sides;
 }
 
-function measuresOf({ kind, tree }) {
+function measuresOf({ kind, timed, tree }) {
   const column = (title, key, show = showCount) => ({ title, show, value: (item) => item[key] });
   const calls = { name: 'calls', own: tree.calls, show: showCount };
+  if (timed === false) return { weights: [calls], columns: [column('Calls', 'calls')] };
   if (kind === 'calls') {
     return {
       weights: [{ name: 'time', own: tree.self_ns, show: showTime }, calls],

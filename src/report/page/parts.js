@@ -41,7 +41,9 @@ function searchBox(onSearch) {
 // A column has a title and a value to sort by, and either `show` for a number or `cell` for the rest.
 class Table {
   constructor(id, columns, rows, sortBy) {
-    Object.assign(this, { columns, rows, body: element('tbody') });
+    this.columns = columns;
+    this.rows = rows;
+    this.body = element('tbody');
     this.heads = columns.map((column, index) => element('th', { className: column.show ? 'number' : '' },
       element('button', { onclick: () => this.sort(index) }, column.title)));
     this.more = element('button', { onclick: () => this.extend() });
@@ -57,7 +59,7 @@ class Table {
     this.descending = index === this.sortedBy ? !this.descending : Boolean(show);
     this.sortedBy = index;
     const sign = this.descending ? -1 : 1;
-    this.rows.sort((a, b) => sign * ((value(a) > value(b)) - (value(a) < value(b))));
+    this.rows.sort((a, b) => sign * (Number(value(a) > value(b)) - Number(value(a) < value(b))));
     this.heads.forEach((head) => head.removeAttribute('aria-sort'));
     this.heads[index].setAttribute('aria-sort', this.descending ? 'descending' : 'ascending');
     this.filter(this.wanted);
