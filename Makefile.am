@@ -21,6 +21,7 @@ TESTS = $(INTERPRETER_TESTS) $(QUICK_TESTS)
 
 include build/local.mk
 include src/local.mk
+include src/stack/local.mk
 include providers/perl/local.mk
 include providers/ruby/local.mk
 include examples/local.mk

@@ -5,6 +5,7 @@
  * The time between two events of a stack goes to the node of its top frame. That is self time;
  * the reader sums the tree for totals, so recursion needs nothing here.
  */
+#include "bpf/outer.bpf.h"
 #include "bpf/stack.bpf.h"
 #include "bpf/tree.bpf.h"
 
@@ -16,12 +17,27 @@ uint64_t faults_seen; /* to compare with the kernel's own count */
 struct thread {
 	struct ps_stack_key key; /* of the stack that it last ran */
 	uint64_t node;
+	struct ps_start start;
+	bool in_outer; /* no call that was seen to start is open above those of the start */
 	struct scratch scratch;
 };
 
 TABLE(threads, uint32_t, struct thread, MAX_THREADS);
 
 static const struct thread new_thread;
+
+/* A thread that has a start is traced from the moment at which that was read. */
+static __always_inline struct thread *adopt_thread(uint32_t id)
+{
+	struct ps_start start;
+	struct thread *thread = take_start(&start) ? find_or_add(&threads, &id, &new_thread) : NULL;
+
+	if (thread) {
+		thread->start = start;
+		thread->in_outer = start.frame;
+	}
+	return thread;
+}
 
 /* The thread has moved to another fiber. A stack with nothing on it is not worth keeping. */
 __noinline int leave_stack(const struct ps_stack_key *key, uint32_t thread, bool for_good)
@@ -91,6 +107,16 @@ static __always_inline void stream(struct event *event, const struct ps_stack *s
 		drop(PS_DROP_EVENT);
 }
 
+/* Counts an event that is inside no call that was seen to start. */
+static __always_inline void count_outermost(struct thread *thread, struct event *event,
+					    uint64_t *node)
+{
+	if (!thread->start.frame || thread->start.fiber != event->record.fiber)
+		count_under(event, PS_NODE_ROOT, node);
+	else if (!ends_outer_frame(&thread->start, event))
+		count_under(event, outer_node(&thread->start), node);
+}
+
 /* A return that matches its frame reads no string, unless it is to be shown. */
 __noinline int step(struct thread *thread, struct ps_stack *stack, const struct ps_site_spec *site,
 		    struct event *event)
@@ -110,8 +136,10 @@ __noinline int step(struct thread *thread, struct ps_stack *stack, const struct 
 			read_name(&thread->scratch, site, event);
 		if (flow_levels)
 			stream(event, stack, matched);
-		else
+		else if (stack->level)
 			count_under(event, stack->top.node, &frame.node);
+		else
+			count_outermost(thread, event, &frame.node);
 	}
 	frame.function = event->function;
 	frame.line = event->record.name.line;
@@ -120,20 +148,27 @@ __noinline int step(struct thread *thread, struct ps_stack *stack, const struct 
 	else if (!event->record.returning)
 		push_frame(&thread->key, stack, &frame);
 	thread->node = stack->top.node;
+	thread->in_outer = !stack->level && thread->start.fiber == event->record.fiber;
 	return 0;
 }
 
 SEC("uprobe")
 int on_call(void *context)
 {
-	if (!control.enabled)
+	if (!control.enabled && !starting)
 		return 0;
 
 	uint64_t task = bpf_get_current_pid_tgid();
 	uint32_t id = task;
-	struct thread *thread = find_or_add(&threads, &id, &new_thread);
+	struct thread *thread = bpf_map_lookup_elem(&threads, &id);
 	struct event event = {.record = {.thread = id, .time_ns = bpf_ktime_get_ns()}};
 
+	if (!thread)
+		thread = adopt_thread(id);
+	if (!thread && !control.enabled)
+		return 0;
+	if (!thread)
+		thread = find_or_add(&threads, &id, &new_thread);
 	if (!thread) {
 		drop(PS_DROP_TABLE);
 		return 0;
@@ -144,6 +179,8 @@ int on_call(void *context)
 	read_place(&thread->scratch, site, &event);
 	if (flow_levels)
 		event.record.process = PS_COOKIE_PID(bpf_get_attach_cookie(context)) ?: task >> 32;
+	if (flow_levels && thread->start.number)
+		announce_start(&thread->start, &event.record);
 
 	uint64_t owner = event.record.fiber ?: id;
 
@@ -163,8 +200,11 @@ int on_call(void *context)
 
 static __always_inline int forget_thread(uint32_t id)
 {
-	struct thread *thread = control.enabled ? bpf_map_lookup_elem(&threads, &id) : NULL;
+	struct ps_start start;
+	struct thread *thread =
+		control.enabled || starting ? bpf_map_lookup_elem(&threads, &id) : NULL;
 
+	take_start(&start);
 	if (thread) {
 		leave_stack(&thread->key, id, true);
 		bpf_map_delete_elem(&threads, &id);
@@ -187,13 +227,24 @@ int on_fault(void *context)
 
 	if (cookie & PS_FAULT_FOLLOWED || !following)
 		__sync_fetch_and_add(&faults_seen, 1);
-	if (!control.enabled || (cookie & PS_FAULT_FOLLOWED ? thread != NULL : thread == NULL))
+	if (!control.enabled && !starting)
 		return 0;
-	if (!thread || thread->node == PS_NODE_ROOT)
+	if (cookie & PS_FAULT_FOLLOWED ? thread != NULL : thread == NULL)
+		return 0;
+
+	/* It stays a stranger until its first probe, so that just one of the events counts it. */
+	struct ps_start *start = thread ? &thread->start : find_start();
+	uint64_t node = thread ? thread->node : PS_NODE_ROOT;
+
+	if (!start && !control.enabled)
+		return 0;
+	if (start && (!thread || thread->in_outer))
+		node = outer_node(start);
+	if (node == PS_NODE_ROOT)
 		__sync_fetch_and_add(&outside_faults[cookie & PS_FAULT_MAJOR], 1);
 	else if (cookie & PS_FAULT_MAJOR)
-		count(thread->node, PS_MAJOR_FAULTS, 1);
+		count(node, PS_MAJOR_FAULTS, 1);
 	else
-		count(thread->node, PS_MINOR_FAULTS, 1);
+		count(node, PS_MINOR_FAULTS, 1);
 	return 0;
 }

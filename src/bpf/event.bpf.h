@@ -13,7 +13,7 @@ struct event {
 	uint32_t depth;
 };
 
-/* Ruby's line differs between entry and return, and a C method's place is its caller's. */
+/* A C method's place is its caller's, and Ruby gives a method's own line only at its entry. */
 __noinline int read_name(struct scratch *scratch, const struct ps_site_spec *site,
 			 struct event *event)
 {
@@ -21,7 +21,6 @@ __noinline int read_name(struct scratch *scratch, const struct ps_site_spec *sit
 		return 0;
 
 	struct ps_name *name = &event->record.name;
-	uint64_t identity = name->flags;
 
 	if (site->role & PS_ROLE_RUBY) {
 		name->package = text_argument(scratch, site, 0);
@@ -35,10 +34,8 @@ __noinline int read_name(struct scratch *scratch, const struct ps_site_spec *sit
 		name->file = text_argument(scratch, site, 1);
 		name->line = argument(scratch, site, 2);
 		name->package = text_argument(scratch, site, 3);
-		identity |= (uint64_t)name->line << 32;
 	}
-	event->function =
-		mix(mix(mix(mix(control.seed, identity), name->name), name->package), name->file);
+	event->function = ps_function_id(control.seed, name);
 	return 0;
 }
 

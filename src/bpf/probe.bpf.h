@@ -66,13 +66,6 @@ static __always_inline void *find_or_add(void *table, const void *key, const voi
 	return bpf_map_lookup_elem(table, key);
 }
 
-static __always_inline uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0xbf58476d1ce4e5b9;
-	hash = (hash ^ hash >> 32) * 0x94d049bb133111eb;
-	return hash ^ hash >> 29;
-}
-
 /* A wake-up costs more than an event, so the reader polls, and is woken only as the ring fills. */
 static __always_inline bool send(void *record, uint64_t size)
 {
@@ -180,7 +173,7 @@ __noinline int intern(struct ps_text_record *text, uint64_t address)
 	/* The bound is read back from memory, so that the verifier sees one path out of the loop.
 	 */
 	for (uint64_t i = 0; i <= PS_TEXT_LIMIT / 8 && i <= *(volatile uint64_t *)&text->id; i++)
-		hash = mix(hash, text->words[i]);
+		hash = ps_mix(hash, text->words[i]);
 	text->id = hash;
 	return *slot_of(hash) == hash || announce(text, length);
 }

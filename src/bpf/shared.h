@@ -25,9 +25,17 @@ struct ps_control {
 	struct ps_site_spec sites[PS_MAX_SITES];
 };
 
+static inline __attribute__((always_inline)) uint64_t ps_mix(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * 0xbf58476d1ce4e5b9;
+	hash = (hash ^ hash >> 32) * 0x94d049bb133111eb;
+	return hash ^ hash >> 29;
+}
+
 enum ps_record_type {
 	PS_RECORD_TEXT,
 	PS_RECORD_FLOW,
+	PS_RECORD_OUTER, /* a flow record whose level is the number of its thread's start */
 };
 
 /*
@@ -54,6 +62,21 @@ struct ps_name {
 	uint64_t name, package, file;
 	uint32_t line, flags;
 };
+
+/* Ruby's line differs between entry and return, so it does not tell functions apart. */
+static inline __attribute__((always_inline)) uint64_t ps_function_id(uint64_t seed,
+								     const struct ps_name *name)
+{
+	uint64_t line = name->flags & PS_NAME_RUBY ? 0 : name->line;
+	uint64_t id = ps_mix(seed, line << 32 | name->flags);
+
+	return ps_mix(ps_mix(ps_mix(id, name->name), name->package), name->file);
+}
+
+static inline __attribute__((always_inline)) uint64_t ps_node_id(uint64_t parent, uint64_t function)
+{
+	return ps_mix(ps_mix(0, parent), function);
+}
 
 /* A node's id is a hash of its parent's id and its function's. These two ids have no node. */
 #define PS_NODE_ROOT 0
@@ -87,6 +110,23 @@ struct ps_stack {
 	uint32_t unused;
 	struct ps_frame top;
 	struct ps_frame below[PS_CHUNK_FRAMES];
+};
+
+#define PS_MAX_STARTS 8192
+#define PS_MAX_OUTER_FRAMES 32768
+
+/* A call that was running when tracing began. They are numbered from 1. */
+struct ps_outer_frame {
+	uint64_t node, function;
+	uint64_t address, code_address, code; /* as in struct ps_activation */
+	uint32_t caller, depth;
+};
+
+/* Where a thread was when tracing began. */
+struct ps_start {
+	uint64_t fiber, top_address;
+	uint32_t frame; /* the innermost that still runs, or 0 */
+	uint32_t number;
 };
 
 #define PS_UNKNOWN_DURATION (~0ULL)

@@ -41,14 +41,14 @@ __noinline int count_under(const struct event *event, uint64_t parent, uint64_t 
 	if (!event || !id)
 		return 0;
 
-	uint64_t key = mix(mix(0, parent), event->function);
+	uint64_t key = ps_node_id(parent, event->function);
 	struct ps_node *node = bpf_map_lookup_elem(&nodes, &key);
 
 	if (!node && node_count < path_limit)
 		node = add_node(key, parent, event);
 	if (!node) {
 		drop(PS_DROP_PATH);
-		key = mix(mix(0, PS_NODE_OTHER), event->function);
+		key = ps_node_id(PS_NODE_OTHER, event->function);
 		node = add_node(key, PS_NODE_OTHER, event);
 	}
 	*id = node ? key : PS_NODE_OTHER;

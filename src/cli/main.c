@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "cli/stack.h"
 #include "util/kit.h"
 
 /* A subcommand's ARGV is the tail of main()'s, so ARGV[-1] is there to become the script's name. */
@@ -41,6 +42,7 @@ static const struct ps_command *const commands[] = {
 	&ps_flow_command,
 	&ps_faults_command,
 	&ps_cache_command,
+	&ps_stack_command,
 	&ps_report_command,
 	SCRIPT("example", run_example, "run a DTrace, SystemTap or bpftrace example"),
 };

@@ -29,6 +29,22 @@ static void write_json(const struct ps_flow_writer *writer, const struct ps_step
 	fputs(step->unwinding ? ", \"unwind\": true}" : "}", out);
 }
 
+/* They are no events, so they get a member of their own, at the end. */
+static void keep_outer_frame(struct ps_flow_writer *writer, const struct ps_step *step)
+{
+	bool first = !writer->outer;
+
+	if (first)
+		writer->outer = open_memstream(&writer->outer_text, &writer->outer_size);
+	if (!writer->outer)
+		return;
+	fprintf(writer->outer,
+		"%s\n  {\"pid\": %" PRIu32 ", \"tid\": %" PRIu32 ", \"fiber\": %" PRIu64 ", ",
+		first ? "" : ",", step->process, step->thread, step->fiber);
+	ps_json_function(writer->outer, &step->function);
+	fputc('}', writer->outer);
+}
+
 static void write_text(const struct ps_flow_writer *writer, const struct ps_step *step)
 {
 	FILE *out = writer->out;
@@ -43,7 +59,7 @@ static void write_text(const struct ps_flow_writer *writer, const struct ps_step
 	fprintf(out, "%*s", 2 * (int)(step->level < MAX_INDENT ? step->level : MAX_INDENT), "");
 	if (step->level > MAX_INDENT)
 		fprintf(out, "[%" PRIu32 "] ", step->level + 1);
-	fputs(step->returning ? "<- " : "-> ", out);
+	fputs(step->outer ? ".. " : step->returning ? "<- " : "-> ", out);
 	fputs(step->function.label, out);
 	ps_write_place(out, step->function.file, step->function.line);
 	if (step->timed)
@@ -54,6 +70,10 @@ static void write_text(const struct ps_flow_writer *writer, const struct ps_step
 
 void ps_flow_step(struct ps_flow_writer *writer, const struct ps_step *step)
 {
+	if (writer->json && step->outer) {
+		keep_outer_frame(writer, step);
+		return;
+	}
 	if (writer->json)
 		write_json(writer, step);
 	else
@@ -70,6 +90,9 @@ void ps_flow_end(struct ps_flow_writer *writer, const struct ps_recording *recor
 		return;
 	}
 	fputc(']', writer->out);
+	if (writer->outer && fclose(writer->outer) == 0)
+		fprintf(writer->out, ",\n \"outer\": [%s]", writer->outer_text);
+	free(writer->outer_text);
 	ps_json_outcome(writer->out, recording);
 	fputs("}\n", writer->out);
 }

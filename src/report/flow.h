@@ -10,6 +10,9 @@ struct ps_flow_writer {
 	uint64_t steps;
 	uint32_t thread; /* of the last step */
 	uint64_t fiber;
+	FILE *outer; /* the outer frames so far, as JSON */
+	char *outer_text;
+	size_t outer_size;
 };
 
 void ps_flow_begin(struct ps_flow_writer *writer, const struct ps_recording *recording);

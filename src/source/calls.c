@@ -4,12 +4,14 @@
 #include "model/tree.h"
 #include "source/faults.h"
 #include "source/nodes.h"
+#include "stack/outer.h"
 
 struct calls {
 	struct ps_source source;
 	struct ps_source_options options;
 	struct calls_bpf *skeleton;
 	struct ps_faults faults;
+	struct ps_outer outer;
 	uint64_t started_ns, stopped_ns, kernel_faults, upstream_providers;
 };
 
@@ -69,6 +71,11 @@ static int plan_calls(struct ps_source *source, const struct ps_subject *subject
 	return 0;
 }
 
+static bool wants_outer_frames(const struct ps_source_options *options)
+{
+	return options->following && options->kind != PS_KIND_CALLS;
+}
+
 static int start_calls(struct ps_source *source, const pid_t *pids, size_t count)
 {
 	struct calls *calls = (struct calls *)source;
@@ -77,6 +84,14 @@ static int start_calls(struct ps_source *source, const pid_t *pids, size_t count
 	    ps_faults_open(&calls->faults, calls->skeleton->progs.on_fault, pids, count) < 0)
 		return -1;
 	calls->started_ns = ps_now_ns();
+	if (wants_outer_frames(&calls->options)) {
+		calls->outer = (struct ps_outer){
+			.skeleton = calls->skeleton,
+			.feed = source->feed,
+			.for_flow = calls->options.kind == PS_KIND_FLOW,
+		};
+		ps_outer_read(&calls->outer, pids, count);
+	}
 	calls->skeleton->bss->control.enabled = true;
 	return 0;
 }
@@ -85,6 +100,7 @@ static void stop_calls(struct ps_source *source)
 {
 	struct calls *calls = (struct calls *)source;
 
+	calls->skeleton->bss->starting = false;
 	calls->skeleton->bss->control.enabled = false;
 	calls->stopped_ns = ps_now_ns();
 	calls->kernel_faults = ps_faults_stop(&calls->faults);
@@ -132,6 +148,11 @@ static void pass_step(const struct ps_flow_record *record, void *context)
 		.duration_ns = record->duration_ns,
 	};
 
+	if (record->type == PS_RECORD_OUTER) {
+		ps_outer_replay(&calls->outer, record->level, step, calls->options.on_step,
+				calls->options.step_context);
+		return;
+	}
 	ps_feed_name(calls->source.feed, &record->name, &step.function);
 	step.function.label = ps_function_label(&step.function);
 	calls->options.on_step(&step, calls->options.step_context);
@@ -143,6 +164,7 @@ static void free_calls(struct ps_source *source)
 	struct calls *calls = (struct calls *)source;
 
 	ps_faults_close(&calls->faults);
+	ps_outer_free(&calls->outer);
 	ps_feed_free(source->feed);
 	calls_bpf__destroy(calls->skeleton);
 	free(calls);
@@ -160,6 +182,11 @@ static int load(struct calls_bpf *skeleton, const struct ps_source_options *opti
 	bpf_map__set_max_entries(skeleton->maps.ring, flow ? PS_FLOW_RING_SIZE : PS_RING_SIZE);
 	if (options->table_size / 4 > bpf_map__max_entries(skeleton->maps.stacks))
 		bpf_map__set_max_entries(skeleton->maps.stacks, options->table_size / 4);
+	if (wants_outer_frames(options)) {
+		bpf_map__set_max_entries(skeleton->maps.starts, PS_MAX_STARTS);
+		bpf_map__set_max_entries(skeleton->maps.outer_frames,
+					 flow ? 1 : PS_MAX_OUTER_FRAMES);
+	}
 	bpf_program__set_autoload(skeleton->progs.on_fault, options->kind == PS_KIND_FAULTS);
 	ps_uprobe_prepare(skeleton->progs.on_call);
 

@@ -164,6 +164,22 @@ const char *ps_feed_text(struct ps_feed *feed, uint64_t id)
 	return text->bytes;
 }
 
+/* As intern() in bpf/probe.bpf.h would. */
+uint64_t ps_feed_intern(struct ps_feed *feed, const char *text)
+{
+	struct ps_text_record record = {.cut = strlen(text) > PS_TEXT_LIMIT};
+	size_t length = strnlen(text, PS_TEXT_LIMIT);
+
+	if (!length)
+		return PS_TEXT_EMPTY;
+	memcpy(record.words, text, length);
+	record.id = feed->control->seed + record.cut;
+	for (size_t i = 0; i <= length / 8; i++)
+		record.id = ps_mix(record.id, record.words[i]);
+	take_text(feed, &record);
+	return record.id;
+}
+
 void ps_feed_name(struct ps_feed *feed, const struct ps_name *name, struct ps_function *function)
 {
 	*function = (struct ps_function){

@@ -23,6 +23,9 @@ bool ps_feed_drain(struct ps_feed *feed);
 /* The escaped string of an id. It lasts until the next drain. */
 const char *ps_feed_text(struct ps_feed *feed, uint64_t id);
 
+/* The id of a string that no probe has passed yet. */
+uint64_t ps_feed_intern(struct ps_feed *feed, const char *text);
+
 /* Fills in a function's names, which last as long. */
 void ps_feed_name(struct ps_feed *feed, const struct ps_name *name, struct ps_function *function);
 

@@ -38,6 +38,8 @@ calls_in() {
 	proceed
 	wait_until grep -q -- '->' report.txt
 	assert_equal "$(<report.txt)" "== process $TARGET, thread $TARGET
+.. (top level) (-e:1)
+.. main::wait_here (-e:1)
 <- main::wait_here (-e:1)
 -> main::wait_here (-e:1)"
 }

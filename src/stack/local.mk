@@ -1,0 +1,26 @@
+probesmith_SOURCES += src/cli/stack.c src/cli/stack.h
+src_libprobesmith_la_SOURCES += \
+	src/stack/backtrace.c src/stack/backtrace.h \
+	src/stack/hold.c src/stack/hold.h \
+	src/stack/inspect.c src/stack/inspect.h \
+	src/stack/layout.c src/stack/layout.h \
+	src/stack/memory.c src/stack/memory.h \
+	src/stack/perl.c src/stack/perl.h \
+	src/stack/perl_names.c \
+	src/stack/perl_ops.c \
+	src/stack/perl_threads.c \
+	src/stack/reader.h \
+	src/stack/regions.c src/stack/regions.h \
+	src/stack/ruby.c src/stack/ruby.h \
+	src/stack/ruby_code.c \
+	src/stack/ruby_objects.c \
+	src/stack/write.c
+
+bpf_headers += src/bpf/outer.bpf.h
+if HAVE_BPF
+src_libprobesmith_la_SOURCES += src/stack/outer.c src/stack/outer.h
+endif
+
+dist_doc_DATA += docs/stack.md
+
+include tests/stack/local.mk

@@ -1,0 +1,76 @@
+/* Finds Perl's interpreters: the first, and those of the threads module. */
+#include "stack/perl.h"
+
+#include <inttypes.h>
+
+#define POOL_KEY "threads::_pool" /* followed by the module's version */
+
+/* The circular list of threads.xs, which starts with the main thread; or 0. */
+static uint64_t find_pool(const struct ps_perl_data *perl, uint64_t interpreter)
+{
+	uint64_t hash = PERL_PEEK(interpreter, modglobal), type = perl->layout->svt_hv;
+	uint64_t buckets = hash ? PERL_PEEK(hash, sv_u) : 0;
+	uint64_t count = buckets ? PERL_PEEK(ps_perl_body(perl, hash, type, type), hv_max) + 1 : 0;
+
+	for (uint64_t i = 0; i < count && !perl->memory->fault; i++) {
+		for (uint64_t entry = ps_peek_word(perl->memory, buckets + i * PS_WORD); entry;
+		     entry = PERL_PEEK(entry, he_next)) {
+			PS_AUTO_FREE char *key = ps_perl_hek(perl, PERL_PEEK(entry, he_key));
+
+			if (ps_starts_with(key, POOL_KEY))
+				return PERL_PEEK(PERL_PEEK(PERL_PEEK(entry, he_value), sv_any),
+						 sv_uv);
+		}
+	}
+	return 0;
+}
+
+/* An interpreter that is running has a JMPENV on the C stack. Its first is inside itself. */
+static uint64_t anchor_of(const struct ps_perl_data *perl, uint64_t interpreter)
+{
+	uint64_t env = PERL_PEEK(interpreter, top_env);
+
+	return env && PERL_PEEK(env, env_prev) ? env : 0;
+}
+
+static void list_pool(const struct ps_perl_data *perl, uint64_t pool, struct ps_snapshot *snapshot)
+{
+	for (uint64_t previous = pool, thread; (thread = PERL_PEEK(previous, ithread_next)) != pool;
+	     previous = thread) {
+		if (!ps_expect(perl->memory,
+			       PERL_PEEK(thread, ithread_prev) == previous &&
+				       snapshot->thread_count < PS_MAX_THREADS,
+			       "its list of threads is broken"))
+			return;
+
+		uint64_t interpreter = PERL_PEEK(thread, ithread_interp);
+		uint64_t anchor = interpreter ? anchor_of(perl, interpreter) : 0;
+
+		/* Otherwise it has yet to start, or has ended and waits to be joined. */
+		if (anchor)
+			*PS_APPEND(snapshot->threads,
+				   snapshot->thread_count) = (struct ps_backtrace){
+				.id = interpreter,
+				.anchor = anchor,
+				.name = ps_format("tid %" PRIu64, PERL_PEEK(thread, ithread_tid)),
+			};
+	}
+}
+
+void ps_perl_list(struct ps_memory *memory, const void *layout, struct ps_snapshot *snapshot)
+{
+	const struct ps_perl_data *perl = &(const struct ps_perl_data){memory, layout};
+	bool several = perl->layout->first_interpreter.size;
+	uint64_t first = several ? PERL_PEEK(0, first_interpreter) : 0;
+
+	if (!ps_expect(memory, (first || !several) && PERL_PEEK(first, curstackinfo),
+		       "its interpreter is not running"))
+		return;
+	*PS_APPEND(snapshot->threads, snapshot->thread_count) =
+		(struct ps_backtrace){.id = first, .anchor = anchor_of(perl, first), .main = true};
+
+	uint64_t pool = perl->layout->ithread_next.size ? find_pool(perl, first) : 0;
+
+	if (pool)
+		list_pool(perl, pool, snapshot);
+}

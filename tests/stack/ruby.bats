@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# probesmith stack on Ruby, against Thread#backtrace.
+# shellcheck disable=SC2016,SC2030,SC2031
+
+load stack
+
+start_ruby() {
+	need_ruby
+	start_target "$RUBY_BIN" --disable-gems -W0 "$@"
+}
+
+# agrees CASE...
+agrees() {
+	local name
+	for name; do
+		mkdir "$BATS_TEST_TMPDIR/$name" && cd "$BATS_TEST_TMPDIR/$name" || return
+		echo "case $name" >&2
+		start_ruby "$CASES/blocked.rb" "$name"
+		matches_own_backtrace
+	done
+}
+
+@test "blocked in read" {
+	agrees read
+	expect '[.language, (.threads[0] | .tid, .main, .state)]' "[\"ruby\",$TARGET,true,\"waiting\"]"
+}
+
+@test "in a sort block, an eval, a class body and a long method" {
+	agrees sort eval class long
+}
+
+@test "in a signal handler, a rescue and Ruby's own Ruby" {
+	agrees signal rescue internal
+}
+
+@test "in a fiber" {
+	agrees enumerator fiber
+	expect '.threads[0].tid' "$TARGET"
+}
+
+@test "10,000 frames deep" {
+	RUBY_THREAD_VM_STACK_SIZE=4000000 agrees deep
+	expect '.threads[0].frames | length > 10000' true
+}
+
+@test "methods have their classes, also after compaction" {
+	agrees compacted owners
+	expect '[.threads[0].frames[] | select(.name) | "\(.package | sub("0x.*"; "")) \(.name)"]' \
+		'["IO sysread","Object block","Array map","Array each","Object special","#<Class: +","Shop open","Shop::Café 日本","Shop::Café made"]'
+}
+
+@test "each thread has its own stack, name and id" {
+	agrees threads
+	expect '[.threads[].name]' '[null,"witness","queued",null]'
+	expect '[.threads[].tid | numbers] | unique | length' 4
+}
+
+@test "the threads of other Ractors are shown" {
+	need_ruby
+	"$RUBY_BIN" --disable-gems -e 'exit !!defined?(Ractor)' || skip 'this Ruby has no Ractors'
+	start_ruby -e 'def inside = ($stdout.syswrite("ready\n"); Ractor.receive); Ractor.new { inside }; sleep'
+	snapshot
+	expect '[.threads[] | any(.frames[]; .name == "inside")]' '[false,true]'
+}
+
+@test "a forked child has its own thread id" {
+	start_ruby -e 'Thread.new { Process.wait(fork { $stdout.syswrite("#$$\n"); $stdin.sysread(1) }) }.join'
+	TARGET=$(<target.out)
+	end_later "$TARGET"
+	snapshot
+	expect '[.threads[].tid]' "[$TARGET]"
+}
+
+@test "a busy process shows only stacks that it can have" {
+	start_ruby "$CASES/busy.rb"
+	sample_busy_target "$CASES/busy.rb"
+}
+
+@test "so does one under YJIT" {
+	need_ruby
+	"$RUBY_BIN" --disable-gems --yjit -e 'exit RubyVM::YJIT.enabled?' 2>/dev/null || skip 'this Ruby has no YJIT'
+	start_ruby --yjit "$CASES/busy.rb"
+	sample_busy_target "$CASES/busy.rb"
+}
+
+@test "a damaged name gives an error for that thread alone" {
+	start_ruby -robjspace -e 'def doomed; sleep; end; thread = Thread.new { doomed }; Thread.pass until thread.stop?
+		$stdout.syswrite(ObjectSpace.dump(RubyVM::InstructionSequence.of(method(:doomed)).label) + "\n"); sleep'
+	poke "$(jq -r .address target.out)"
+	refuses 1 'cannot be read|wrong kind of data' stack -p "$TARGET" -o r.json
+	expect '[.threads[] | [(.frames | length > 0), (.error | type)]]' '[[true,"null"],[false,"string"]]'
+	is_untraced
+	kill -KILL "$TARGET"
+}
+
+@test "data damaged at random never crash or hang the reader" {
+	start_ruby "$CASES/blocked.rb" owners
+	"$TOP_BUILDDIR/tests/stack/damage" "$TARGET"
+}

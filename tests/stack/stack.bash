@@ -1,0 +1,64 @@
+# What the tests of `probesmith stack` share. A snapshot is left in r.json.
+# shellcheck disable=SC2034 # The variables are for the tests.
+
+load ../tracer/tracer
+
+setup() {
+	need_program jq || return
+	cd "$BATS_TEST_TMPDIR" || return
+	STARTED=()
+}
+
+CASES=$TOP_SRCDIR/tests/stack
+
+snapshot() {
+	"$PROBESMITH" stack -p "$TARGET" -o r.json
+}
+
+# In read(2), on its standard input.
+is_reading() {
+	local fields
+	read -ra fields <"/proc/$TARGET/syscall" && [[ ${fields[1]-} == 0x0 ]]
+}
+
+all_asleep() {
+	! grep -qx running "/proc/$TARGET/task/"*/syscall
+}
+
+# The program has written what its own caller() or Thread#backtrace says to the file `expected`.
+matches_own_backtrace() {
+	snapshot
+	jq -r '.threads[] | select(.name != "witness") | "==", (.frames[] | "\(.sub)\t\(.file)\t\(.line)")' r.json >found
+	(($(wc -l <expected) > 2)) || fail 'the program gave no backtrace'
+	diff expected found | head -n 40 >&2
+	cmp -s expected found
+}
+
+state_of() {
+	awk '$1 == "State:" { print $2 }' "/proc/$1/status"
+}
+
+is_stopped() {
+	[[ $(state_of "$TARGET") == T ]]
+}
+
+is_untraced() {
+	! grep -hE '^(TracerPid:.[^0]|State:.[Tt])' "/proc/$TARGET/task/"*/status
+}
+
+# poke ADDRESS: overwrites eight bytes of the target with zeroes.
+poke() {
+	dd if=/dev/zero of="/proc/$TARGET/mem" bs=8 count=1 oflag=seek_bytes seek=$(($1)) conv=notrunc status=none
+}
+
+# sample_busy_target FILE: every stack must be one that the comments in FILE allow.
+sample_busy_target() {
+	local i
+	for ((i = 0; i < ${STACK_SAMPLES:-200}; i++)); do
+		"$PROBESMITH" stack -p "$TARGET" --format json
+	done >samples.json
+	is_untraced
+	jq -nr --rawfile source "$1" -f "$CASES/impossible.jq" samples.json >impossible
+	assert_equal "$(sort impossible | uniq -c | head -n 20)" ''
+	(($(jq -c '[.threads[].frames[].sub]' samples.json | sort -u | wc -l) > 5)) || fail 'the stacks hardly differ'
+}
