@@ -25,6 +25,7 @@ include src/stack/local.mk
 include providers/perl/local.mk
 include providers/ruby/local.mk
 include examples/local.mk
+include completion/local.mk
 
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .bats .t

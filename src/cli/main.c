@@ -68,6 +68,11 @@ static int dispatch(int argc, char **argv)
 		puts(PACKAGE_STRING);
 		return EXIT_SUCCESS;
 	}
+	/* For the files in completion/. */
+	if (strcmp(argv[1], "--complete") == 0) {
+		ps_kit_exec("completion/candidates", argv + 1);
+		return EXIT_FAILURE;
+	}
 	if (strcmp(argv[1], "help") == 0 && argc == 3) {
 		argv[1] = argv[2];
 		argv[2] = "--help";
