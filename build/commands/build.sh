@@ -64,10 +64,6 @@ choose_places() {
 
 check_places() {
 	require_buildable_path 'the prefix' "$INSTALL_PREFIX" 'Choose another --prefix or PROBESMITH_HOME.'
-	# Its mkconfig.rb reads the prefix in the build's locale, which is C.
-	[[ $INTERPRETER != ruby ]] || is_buildable_tree "$INSTALL_PREFIX" ||
-		die "the prefix '$INSTALL_PREFIX' is not ASCII, which Ruby's build cannot take" \
-			'Choose another --prefix or PROBESMITH_HOME.'
 	require_buildable_path 'the path of dtrace' "$DTRACE" 'Link to it from another folder.'
 	[[ $TARGET/ != "$TREES_DIR"/* && $TREES_DIR/ != "$TARGET"/* && $TARGET != / ]] ||
 		die "the prefix '$TARGET' overlaps the build trees" 'Choose another --prefix.'

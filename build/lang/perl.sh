@@ -5,6 +5,7 @@ VERSION_FILES=(patchlevel.h)
 CONFIGURE_SCRIPT=Configure
 CONFIGURED_MARK=config.sh
 PROBE_HEADER=perldtrace.h
+BUILD_LOCALE=C
 LIBRARY_PATTERN='libperl.*'
 NO_PROBES_PATTERN='^-(Uusedtrace|Dusedtrace=(undef|false|[nN].*)?)$'
 

@@ -5,6 +5,8 @@ VERSION_FILES=(version.h include/ruby/version.h)
 CONFIGURE_SCRIPT=configure
 CONFIGURED_MARK=config.status
 PROBE_HEADER=probes.h
+# Its build scripts read the prefix in the locale's encoding.
+BUILD_LOCALE=C.UTF-8
 LIBRARY_PATTERN='lib*ruby*'
 NO_PROBES_PATTERN='^--(disable-dtrace|enable-dtrace=no)$'
 

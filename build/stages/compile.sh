@@ -3,7 +3,7 @@
 
 stage_configure() {
 	cd -- "$TREE" || exit
-	configure_interpreter
+	LC_ALL=$BUILD_LOCALE configure_interpreter
 	[[ -n $NO_PROBES ]] || configured_with_probes ||
 		die "$CONFIGURE_SCRIPT turned the probes off" "The log shows what it made of $DTRACE."
 }
@@ -20,7 +20,7 @@ in_tree() {
 	cd -- "$TREE" || exit
 	: >"$WORK/untrusted"
 	trap trust_tree EXIT
-	"$@"
+	LC_ALL=$BUILD_LOCALE "$@"
 }
 
 stage_compile() {

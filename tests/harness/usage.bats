@@ -92,10 +92,11 @@ only_programs() {
 	done
 }
 
-@test "a prefix that is not ASCII is refused for Ruby, before anything is fetched" {
-	run -1 probesmith build ruby --stock --prefix rüby
-	assert_contains "$output" 'is not ASCII' --prefix
-	assert_equal "$(stages "$output")" ''
+@test "Ruby is built in a UTF-8 locale, so that its prefix need not be ASCII" {
+	make_tarball ruby.tar.gz ruby 3.3.8
+	probesmith build ruby --stock --source ruby.tar.gz --prefix rüby
+	grep -qx LC_ALL=C.UTF-8 rüby/lib/environment
+	assert_equal "$(greeting ruby-stock)" stock
 }
 
 @test 'doctor passes on a machine that can build' {
