@@ -1,12 +1,15 @@
 nobase_dist_pkgdata_SCRIPTS += build/harness
 
+# Packages quote the licence.
 nobase_dist_pkgdata_DATA += \
+	LICENSE \
 	build/versions \
 	build/deps/interpreters \
 	build/commands/build.sh \
 	build/commands/doctor.sh \
 	build/commands/exec.sh \
 	build/commands/list.sh \
+	build/commands/package.sh \
 	build/commands/patches.sh \
 	build/commands/prefix.sh \
 	build/commands/remove.sh \
@@ -17,6 +20,7 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/debian.sh \
 	build/lib/deps.sh \
 	build/lib/dtrace.sh \
+	build/lib/export.sh \
 	build/lib/installs.sh \
 	build/lib/manifest.sh \
 	build/lib/options.sh \
@@ -24,12 +28,49 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/runner.sh \
 	build/lib/series.sh \
 	build/lib/source.sh \
+	build/lib/tapset.sh \
 	build/lib/tar-members.awk \
 	build/lib/versions.sh \
+	build/package/common.sh \
+	build/package/deb.sh \
+	build/package/debian-only \
+	build/package/interpreter.sh \
+	build/package/interpreter/command.1 \
+	build/package/interpreter/debian/changelog \
+	build/package/interpreter/debian/control \
+	build/package/interpreter/debian/copyright.perl \
+	build/package/interpreter/debian/copyright.ruby \
+	build/package/interpreter/debian/package-dev.lintian-overrides \
+	build/package/interpreter/debian/package.lintian-overrides.perl \
+	build/package/interpreter/debian/package.lintian-overrides.ruby \
+	build/package/interpreter/debian/package.manpages \
+	build/package/interpreter/debian/rules \
+	build/package/interpreter/debian/source/format \
+	build/package/interpreter/debian/source/options \
+	build/package/interpreter/debian/tests/control \
+	build/package/interpreter/debian/tests/extension.perl \
+	build/package/interpreter/debian/tests/extension.ruby \
+	build/package/interpreter/package.rpmlintrc \
+	build/package/interpreter/package.spec \
+	build/package/kit.sh \
+	build/package/kit/debian/changelog \
+	build/package/kit/debian/control \
+	build/package/kit/debian/copyright \
+	build/package/kit/debian/package.lintian-overrides \
+	build/package/kit/debian/rules \
+	build/package/kit/debian/source/format \
+	build/package/kit/debian/tests/control \
+	build/package/kit/package.rpmlintrc \
+	build/package/kit/package.spec \
+	build/package/recipe/main.sh \
+	build/package/recipe/perl.sh \
+	build/package/recipe/ruby.sh \
+	build/package/rpm.sh \
 	build/stages/compile.sh \
 	build/stages/dependencies.sh \
 	build/stages/exchange.c \
 	build/stages/fetch.sh \
+	build/stages/fixes.sh \
 	build/stages/patch.sh \
 	build/stages/publish.sh \
 	build/stages/stage.sh \
@@ -37,7 +78,7 @@ nobase_dist_pkgdata_DATA += \
 	build/trial/main.c \
 	build/trial/provider.d
 
-dist_doc_DATA += README.md docs/building.md docs/developing.md
+dist_doc_DATA += README.md docs/building.md docs/developing.md docs/packaging.md docs/packaging-debian.md
 
 harness_tests = \
 	tests/harness/interruptions.bats \
@@ -50,16 +91,22 @@ harness_tests = \
 QUICK_TESTS += $(harness_tests)
 
 # These run make or replace an install, so they take their turns after the others.
-kit_tests = tests/kit/builds.bats tests/kit/demo.bats tests/kit/install.bats
+kit_tests = tests/kit/builds.bats tests/kit/demo.bats tests/kit/install.bats tests/kit/package.bats
 check-kit: all
 	$(MAKE) $(AM_MAKEFLAGS) -j1 check TESTS='$(kit_tests)'
+
+# The kit's own packages, in packages/.
+deb rpm: all dist
+	./probesmith package $@ probesmith --source $(distdir).tar.xz --outdir packages
+
+include tests/package/local.mk
 
 linters = lint-format lint-shell lint-ruby lint-perl lint-tidy-harness lint-tidy-perl lint-tidy-ruby
 lint: $(linters) tidy
 $(linters): all
 	$(AM_V_GEN)$(top_srcdir)/build/lint $(@:lint-%=%)
 
-.PHONY: check-kit lint $(linters)
+.PHONY: check-kit deb rpm lint $(linters)
 
 EXTRA_DIST += \
 	.shellcheckrc \

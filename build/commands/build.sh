@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # probesmith build: plan a build, and run the stages that it still needs.
 
-load lib/options lib/source lib/archive lib/series lib/deps lib/dtrace lib/debian lib/runner \
+load lib/options lib/source lib/archive lib/series lib/deps lib/dtrace lib/debian lib/runner lib/tapset \
 	stages/{dependencies,fetch,unpack,patch,compile,stage,publish}
 
 usage() {

@@ -64,7 +64,7 @@ main() {
 		check dtrace "$(describe_dtrace)" try_dtrace "$SCRATCH"
 	fi
 	if mirror=$(debian_mirror); then
-		row sources "Debian's archive at $(sed -E 's|://[^/@]*@|://|' <<<"$mirror"), then upstream's site"
+		row sources "Debian's archive at $(hide_passwords <<<"$mirror"), then upstream's site"
 	else
 		row sources "upstream's site"
 	fi

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # probesmith patches: export all that we change in an interpreter, for someone else's build.
 
-load lib/options lib/source lib/archive lib/series lib/deps lib/debian lib/runner stages/{fetch,unpack}
+load lib/options lib/source lib/archive lib/{series,export} lib/deps lib/debian lib/runner stages/{fetch,unpack}
 
 usage() {
 	cat <<'END'
@@ -15,42 +15,9 @@ as for a build.
 END
 }
 
-# provider_diff FROM TO: ruby-build takes the "diff --git" line as its sign for -p1.
-provider_diff() {
-	local old=("a/$2" "$2")
-	! cmp -s -- "$2" "$KIT/providers/$1" || return 0
-	echo "diff --git a/$2 b/$2"
-	if [[ ! -e $2 ]]; then
-		echo 'new file mode 100644'
-		old=(/dev/null /dev/null)
-	fi
-	gnu diff -u --label "${old[0]}" --label "b/$2" -- "${old[1]}" "$KIT/providers/$1" || (($? == 1))
-}
-
-providers_patch() {
-	local from to
-	cat <<-END
-		Description: Add the provider files that the probe hooks call
-		 The patches before this one only add hooks. These files define the probes,
-		 and hold the code behind the hooks.
-		Origin: vendor, probesmith
-		Forwarded: no
-
-	END
-	provider_files | while read -r from to; do provider_diff "$from" "$to"; done
-}
-
 stage_export() {
-	local patch
 	cd -- "$TREE" || exit
-	mkdir -- "$EXPORT"
-	series_patches | while IFS= read -r patch; do
-		run apply_patch "$patch"
-		cat -- "$patch" >"$EXPORT/${patch##*/}"
-		echo "${patch##*/}" >>"$EXPORT/series"
-	done
-	providers_patch >"$EXPORT/providers.patch"
-	echo providers.patch >>"$EXPORT/series"
+	export_series
 }
 
 require_free_outdir() {

@@ -2,7 +2,7 @@
 # The command line of `probesmith build`, which other commands take parts of.
 
 SPEC='' SOURCE='' SHA256='' PREFIX_OPTION='' DESTDIR_OPTION='' NAME='' DTRACE_OPTION='' OUTDIR=''
-STOCK='' STATIC='' TEST='' KEEP='' JOBS=''
+STOCK='' STATIC='' TEST='' KEEP='' JOBS='' REVISION=1 REFRESH='' NO_FIXES='' SOURCE_ONLY=''
 USER_PATCHES=() CONFIGURE_ARGS=()
 
 # set_option OPTION VALUE
@@ -29,6 +29,10 @@ set_option() {
 	-j | --jobs)
 		[[ $2 =~ ^[1-9][0-9]{0,3}$ ]] || usage_error "$1 takes a number from 1 to 9999, not '$2'"
 		JOBS=$2
+		;;
+	--revision)
+		[[ $2 =~ ^[1-9][0-9]{0,8}$ ]] || usage_error "--revision takes a number from 1 to 999999999, not '$2'"
+		REVISION=$2
 		;;
 	--prefix) PREFIX_OPTION=$(gnu realpath -ms -- "$2") ;;
 	--destdir) DESTDIR_OPTION=$(absolute "$2") ;;
@@ -57,6 +61,9 @@ parse_options() {
 		--static) STATIC=yes ;;
 		--test) TEST=yes ;;
 		--keep) KEEP=yes ;;
+		--refresh) REFRESH=yes ;;
+		--no-fixes) NO_FIXES=yes ;;
+		--source-only) SOURCE_ONLY=yes ;;
 		-*)
 			[[ -n ${2-} ]] || usage_error "$1 needs a value"
 			set_option "$1" "$2"

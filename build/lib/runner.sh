@@ -2,6 +2,7 @@
 # Running a stage: its log, its progress line, its signals and the report of its failure.
 
 STAGE_PID=''
+AFTER_INTERRUPT='The same command resumes the build.'
 
 # use_work_folder ID: set WORK, which holds a run's files; TREE, the source in it; and LOG.
 use_work_folder() {
@@ -101,7 +102,7 @@ interrupted() {
 		wait "$STAGE_PID" 2>/dev/null || true
 	fi
 	! on_terminal || echo >&2
-	say "$NAME: interrupted" 'The same command resumes the build.' || true
+	say "$NAME: interrupted" "$AFTER_INTERRUPT" || true
 	trap - "$1"
 	kill "-$1" $$
 }
@@ -130,6 +131,7 @@ first_error() {
 		/^\+ / { next }
 		{ line[++n] = substr($0, 1, 400) }
 		/^probesmith: / && !own { own = n; sub(/^probesmith: /, "", line[n]) }
+		/^error: Bad exit status/ && !make { make = n }
 		/(^|: )(fatal )?error: |undefined reference to|No space left on device/ && !error { error = n }
 		/^g?make(\[[0-9]+\])?: \*\*\* / && !make { make = n }
 		END {

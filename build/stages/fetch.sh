@@ -86,8 +86,7 @@ stage_fetch() {
 			use_cached "$file"
 			return
 		fi
-		# A mirror's URL may hold a password.
-		problems+=("$(sed -E 's|://[^/@ ]*@|://|g' <<<"$url: $problem")")
+		problems+=("$(hide_passwords <<<"$url: $problem")")
 	done <<<"$candidates"
 
 	rm -f -- "$part" "$part.FAILED"

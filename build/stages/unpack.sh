@@ -10,7 +10,7 @@ unpack_tarball() {
 		[[ $output != *'No space left'* ]] || die "$output"
 		refuse_archive "$1" "$output"
 	fi
-	check_tar "$tar" "$1" || { rm -f -- "$tar" && exit 1; }
+	check_tar "$tar" "$1" >"$WORK/top-folder" || { rm -f -- "$tar" && exit 1; }
 	mkdir -- "$WORK/unpacked"
 	run gnu tar --force-local --no-same-owner --no-same-permissions -xf "$tar" -C "$WORK/unpacked"
 	rm -- "$tar"

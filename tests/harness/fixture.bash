@@ -27,6 +27,7 @@ make_source() {
 		echo "#define RUBY_VERSION_TEENY $teeny" >"$1/version.h"
 		printf '%s\n' 'provider ruby {' 'probe raise(const char *);' '};' >"$1/probes.d"
 	fi
+	[[ -z ${FIXTURE_EXTRAS-} ]] || "$FIXTURE_EXTRAS" "$1"
 	# As in Perl's tarballs.
 	find "$1" -type f -exec chmod a-w {} +
 }
@@ -55,7 +56,7 @@ sum_of() {
 make_kit() {
 	KIT="$HERE/the kit"
 	mkdir -p "$KIT"/{patches,providers}/{perl,ruby}
-	cp -R "$TOP_SRCDIR/build" "$PROBESMITH" "$KIT"
+	cp -R "$TOP_SRCDIR"/{build,LICENSE} "$PROBESMITH" "$KIT"
 	cp "$TOP_SRCDIR"/providers/perl/{perldtrace.d,verify.pl} "$KIT/providers/perl"
 	chmod -R u+w "$KIT"
 	echo "$KIT" >"$KIT/probesmith-uninstalled"
@@ -78,6 +79,10 @@ make_kit() {
 }
 
 setup() {
+	setup_fixture
+}
+
+setup_fixture() {
 	need_program dtrace
 	HERE=$(realpath "$BATS_TEST_TMPDIR")
 	export PROBESMITH_HOME=$HERE/home PROBESMITH_DEBIAN_MIRROR=none PROBESMITH_UPSTREAM_MIRROR=none

@@ -33,7 +33,7 @@ need_checkout() {
 	local file missing=()
 	while read -r file; do
 		cmp -s "$TOP_SRCDIR/$file" "$PREFIX_DIR/share/probesmith/$file" || missing+=("$file")
-	done < <(tracked patches providers examples build/{commands,lang,lib,stages,trial} \
+	done < <(tracked patches providers examples build/{commands,lang,lib,package,stages,trial} \
 		':!*.mk' ':!*/.*' ':!build/lib/bootstrap.sh')
 	assert_equal "${missing[*]}" ''
 }

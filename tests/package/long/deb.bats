@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# The .debs of the default Perl and Ruby: built by ordinary users with no network, and installed where
+# there is only what they depend on.
+
+load ../roots
+
+declare -gA PACKAGE=([perl]=perl5.40-probesmith [ruby]=ruby3.3-probesmith)
+EPOCH=SOURCE_DATE_EPOCH=1750000000
+
+# tree LANGUAGE: the first build's, inside its root.
+tree() {
+	echo "/home/user/.cache/probesmith/trees/${PACKAGE[$1]}+deb/source"
+}
+
+make_builder() {
+	root_with_kit "deb-$1"
+	apt_install "deb-$1" dpkg-dev
+	as user "deb-$1" probesmith package deb "$1" --source-only --outdir source
+	as root "deb-$1" sh -ec 'apt-get build-dep -qy /home/user/source/*.dsc
+		mkdir "/home/other/else where"
+		cp -R /home/user/.cache/probesmith/downloads "/home/other/else where"
+		chown -R other /home/other'
+	add_ccache "deb-$1"
+}
+
+# collect ROOT FOLDER NAME
+collect() {
+	rm -rf "${SHARED:?}/$3"
+	cp -R "$PACKAGES_DIR/roots/$1/$2" "$SHARED/$3"
+}
+
+build_first() {
+	once "deb-$1-root" make_builder "$1"
+	OFFLINE=yes as user "deb-$1" "${WITH_CCACHE[@]}" "$EPOCH" probesmith package deb "$1" --outdir out --keep -j "$JOBS"
+	collect "deb-$1" home/user/out "deb-$1"
+}
+
+# Another user, directory, time, time zone, host name and umask, and no ccache.
+build_second() {
+	umask 002
+	OFFLINE=yes ROOT_HOSTNAME=elsewhere as other "deb-$1" env "$EPOCH" TZ=Pacific/Kiritimati \
+		PROBESMITH_HOME='/home/other/else where' probesmith package deb "$1" --outdir out -j "$JOBS"
+	collect "deb-$1" home/other/out "deb-$1-again"
+}
+
+# As a maintainer would, but from the objects of the first build.
+build_revision() {
+	as user "deb-$1" env -C "$(tree "$1")" sh -ec "sed -i '1s/-1)/-2)/' debian/changelog
+		dpkg-buildpackage --no-sign --build=binary --no-pre-clean"
+	mkdir -p "$SHARED/deb-$1-2"
+	cp "$PACKAGES_DIR/roots/deb-$1/$(tree "$1")"/../*-2_*.deb "$SHARED/deb-$1-2"
+}
+
+# snapshot ROOT: every file with its hash, but for the package manager's own records.
+snapshot() (
+	cd "$PACKAGES_DIR/roots/$1" || exit
+	set -- . '(' -path ./var/lib/dpkg -o -path ./var/lib/apt -o -path ./var/cache -o -path ./var/log ')' -prune -o
+	find "$@" -printf '%p %y %m %l\n' | sort
+	find "$@" -type f -exec md5sum {} + | sort
+)
+
+check_lintian() {
+	once "deb-$1" build_first "$1"
+	lintian --fail-on error,warning "$SHARED/deb-$1"/*.changes
+	assert_contains "$(tar -xOf "$SHARED/deb-$1"/*.debian.tar.xz debian/patches/series)" CVE-
+}
+
+# check_objects LANGUAGE PROBE-OBJECT
+check_objects() {
+	local object library section
+	once "deb-$1" build_first "$1"
+	object=$PACKAGES_DIR/roots/deb-$1/$(tree "$1")/$2
+	assert_contains "$(readelf --debug-dump=info "$object" | grep DW_AT_producer)" -fstack-protector-strong
+	[[ $(uname -m) != x86_64 ]] || assert_contains "$(readelf --notes "$object")" 'IBT, SHSTK'
+
+	dpkg-deb --extract "$SHARED/deb-$1/${PACKAGE[$1]}"_*.deb "$BATS_TEST_TMPDIR"
+	library=$(find "$BATS_TEST_TMPDIR" -type f -name "lib$1.so*")
+	object=${object%/*}/${library##*/}
+	assert_contains "$(readelf --dynamic "$library")" BIND_NOW
+	assert_equal "$(readelf --notes "$library")" "$(readelf --notes "$object")"
+	for section in $(objdump --section-headers "$object" | awk '$1 ~ /^[0-9]+$/ && $2 !~ /^\.(debug_|comment)/ { print $2 }'); do
+		objdump --section-headers --section "$section" "$library" >/dev/null
+	done
+	refute_contains "$(objdump --section-headers "$library")" .debug_info
+	assert_contains "$(dpkg-deb --field "$SHARED/deb-$1"/*-dbgsym_*.deb Build-Ids)" \
+		"$(readelf --notes "$library" | sed -n 's/.*Build ID: //p')"
+}
+
+check_life() {
+	local package=${PACKAGE[$1]} before
+	once "deb-$1" build_first "$1"
+	once "deb-$1-revision" build_revision "$1"
+	root_with_kit life
+	as root life sh -ec "apt-get install -qy /shared/deb-$1/${package}_*.deb"
+	assert_traces life "$1" "$package"
+	as user life "$package" "${@:2}"
+	as root life dpkg --purge "$package"
+
+	apt_install life "$1" libc6-dev
+	before=$(snapshot life)
+	as root life sh -ec "dpkg --install /shared/deb-$1/*.deb"
+	assert_equal "$(comm -23 <(sort <<<"$before") <(snapshot life | sort))" ''
+	as root life sh -ec "dpkg --install /shared/deb-$1-2/*.deb"
+	assert_contains "$(as root life dpkg-query -W "$package")" -2
+	assert_traces life "$1" "$package"
+	as root life dpkg --purge "$package"{,-dev,-dbgsym}
+	diff <(echo "$before") <(snapshot life)
+}
+
+check_autopkgtest() {
+	once "deb-$1" build_first "$1"
+	root_with_kit autopkgtest
+	apt_install autopkgtest autopkgtest
+	run -0 as root autopkgtest sh -c "autopkgtest /shared/deb-$1/*.dsc /shared/deb-$1/*.deb -- null"
+	assert_contains "$(tr -s ' ' <<<"$output")" 'verify PASS' 'extension PASS' 'fire when enabled alone'
+}
+
+check_reproducible() {
+	once "deb-$1" build_first "$1"
+	once "deb-$1-again" build_second "$1"
+	diff -r -x '*.changes' -x '*.buildinfo' "$SHARED/deb-$1"{,-again}
+}
+
+@test "perl: lintian has no error or warning, and Debian's fixes are in" {
+	check_lintian perl
+}
+
+@test 'perl: the probe object is hardened, and stripping takes only the debugging sections' {
+	check_objects perl dtrace_perllib.o
+}
+
+@test "perl: install, trace, upgrade and purge, leaving the system's as it was" {
+	check_life perl -MCompress::Zlib -MIO::Compress::Bzip2 -MDB_File -MGDBM_File -Mthreads -MPOSIX -e 1
+}
+
+@test 'perl: the autopkgtests pass' {
+	check_autopkgtest perl
+}
+
+@test 'perl: a second build gives the same bytes' {
+	check_reproducible perl
+}
+
+@test "ruby: lintian has no error or warning, and Debian's fixes are in" {
+	check_lintian ruby
+}
+
+@test 'ruby: the probe object is hardened, and stripping takes only the debugging sections' {
+	check_objects ruby probes.o
+}
+
+@test "ruby: install, trace, upgrade and purge, leaving the system's as it was" {
+	check_life ruby -ropenssl -ryaml -rzlib -rfiddle -rrake -rrbs \
+		-e 'exit Gem.dir.start_with?("/usr/local/") && Gem.loaded_specs["openssl"].default_gem?'
+}
+
+@test 'ruby: the autopkgtests pass' {
+	check_autopkgtest ruby
+}
+
+@test 'ruby: a second build gives the same bytes' {
+	check_reproducible ruby
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# For every supported version, against Debian's real source: the exported series applies after Debian's
+# own, and so does the series of our packages.
+
+load ../helpers/common
+
+setup() {
+	need_program quilt filterdiff rpmbuild
+	bash -c '. "$1/build/lib/debian.sh" && debian_mirror' - "$TOP_SRCDIR" >/dev/null ||
+		skip_or_fail 'apt has no Debian mirror'
+	cd "$BATS_TEST_TMPDIR" || return
+	export PROBESMITH_HOME=${PROBESMITH_HOME:-$TOP_BUILDDIR/home}
+}
+
+# Perl's Configure is generated from units in a second tarball, which is left out here.
+push_debian_series() {
+	local patch
+	while read -r patch _; do
+		patch=debian/patches/$patch
+		if grep -aq '^+++ ./regen-configure/' "$patch"; then
+			filterdiff --clean --strip-match=1 --exclude='regen-configure/*' "$patch"
+		else
+			cat "$patch"
+		fi | patch --quiet --force -p1 --fuzz=0
+	done < <(grep -v '^#' debian/patches/series)
+}
+
+# check_series LANGUAGE MINOR
+check_series() {
+	local patch from to
+	"$PROBESMITH" package rpm "$1@$2" --source-only --outdir package
+	"$PROBESMITH" patches "$1@$2" --outdir patches
+	for patch in patches/*.patch; do
+		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*$'\n'(Origin|Author):\  ]] || fail "$patch has no DEP-3 header"
+	done
+
+	mkdir source
+	cd source || return
+	tar --strip-components=1 -xf "$PROBESMITH_HOME/downloads/$1"*_"$2".*.orig.tar.xz
+	tar -xf "$(printf '%s\n' "$PROBESMITH_HOME/downloads/debian/$1-$2".*/*.xz | sort -V | tail -n 1)"
+	chmod -R u+w .
+	push_debian_series
+	QUILT_PATCHES=../patches quilt --quiltrc - push -aq --fuzz=0
+
+	while read -r from to; do
+		cmp "$TOP_SRCDIR/providers/$from" "$to"
+		# Debian builds Perl in a tree of links to the files in MANIFEST.
+		[[ $1 != perl ]] || grep -q "^${to}[[:space:]]" MANIFEST || fail "the series does not add $to to MANIFEST"
+	done < <(grep '^[a-z]' "$TOP_SRCDIR/providers/$1/files")
+}
+
+@test 'every supported version has a test here' {
+	local series
+	for series in "$TOP_SRCDIR"/patches/*/series-*; do
+		grep -q "check_series $(basename "${series%/*}") ${series##*-}\$" "$BATS_TEST_FILENAME"
+	done
+}
+
+@test 'perl 5.32' {
+	check_series perl 5.32
+}
+
+@test 'perl 5.36' {
+	check_series perl 5.36
+}
+
+@test 'perl 5.40' {
+	check_series perl 5.40
+}
+
+@test 'perl 5.42' {
+	check_series perl 5.42
+}
+
+@test 'ruby 2.7' {
+	check_series ruby 2.7
+}
+
+@test 'ruby 3.1' {
+	check_series ruby 3.1
+}
+
+@test 'ruby 3.3' {
+	check_series ruby 3.3
+}
+
+@test 'ruby 3.4' {
+	check_series ruby 3.4
+}
