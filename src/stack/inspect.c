@@ -7,6 +7,7 @@
 #include "target/process.h"
 
 #define MAX_REST_US 10000
+#define MAX_HOLD_NS 2000000000
 
 /* Reading a process in which nothing runs will not go better the next time. */
 #define MAX_IDLE_ATTEMPTS 20
@@ -21,6 +22,7 @@ struct inspector {
 	const char *list_fault;
 	bool listed, complete;
 	unsigned idle_attempts;
+	uint64_t held_until_ns;
 };
 
 /* The thread whose stack pointer is nearest to the anchor, in the same mapping. */
@@ -62,7 +64,11 @@ static void walk(struct inspector *inspector, struct ps_backtrace *thread,
 			: task->ran			 ? "running"
 			: task->stopped && !task->paused ? "stopped"
 							 : "waiting";
+	/* One damaged stack must not spoil the rest, and many must not keep the process paused. */
 	inspector->memory.fault = NULL;
+	inspector->memory.work = 0;
+	ps_expect(&inspector->memory, ps_now_ns() < inspector->held_until_ns,
+		  "the threads before it took too long to read");
 	inspector->reader->walk(&inspector->memory, inspector->layout, thread,
 				may_be_interrupted(&inspector->hold, task));
 	thread->fault = inspector->memory.fault;
@@ -114,6 +120,7 @@ static bool read_process(struct ps_hold *hold, void *context)
 	PS_CLEANUP(ps_regions_free) struct ps_regions regions;
 	bool idle = true;
 
+	inspector->held_until_ns = ps_now_ns() + MAX_HOLD_NS;
 	ps_regions_read(hold->pid, &regions);
 	ps_memory_reset(&inspector->memory);
 	inspector->reader->list(&inspector->memory, inspector->layout, &fresh);
