@@ -74,6 +74,8 @@ __attribute__((used)) static struct layout_row layout_rows[] = {
     LAYOUT_MEMBER("cfp_ep", rb_control_frame_t, ep),
 #if RUBY_API_VERSION_CODE >= 30100
     LAYOUT_MEMBER("cfp_jit_return", rb_control_frame_t, jit_return),
+    /* The first YJIT makes a frame the current one before it fills it in. */
+    LAYOUT_NUMBER("jit_pushes_early", RUBY_API_VERSION_CODE < 30200),
 #endif
     LAYOUT_NUMBER("env_method", SIZEOF_VALUE *VM_ENV_DATA_INDEX_ME_CREF),
     LAYOUT_NUMBER("env_previous", SIZEOF_VALUE *VM_ENV_DATA_INDEX_SPECVAL),

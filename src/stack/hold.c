@@ -71,6 +71,7 @@ static bool read_position(pid_t pid, struct ps_task *task)
 
 	task->asleep = sp != NULL;
 	task->in_system_call = sp && text[0] != '-';
+	task->instruction = sp ? strtoull(pc, NULL, 16) : 0;
 	task->stack_pointer = sp ? strtoull(sp, NULL, 16) : 0;
 	return true;
 }

@@ -15,7 +15,7 @@ struct ps_task {
 	pid_t tid;
 	pid_t inner_tid; /* in its own pid namespace */
 	pid_t tracer;
-	uint64_t switches, stack_pointer;
+	uint64_t switches, stack_pointer, instruction;
 	bool asleep, in_system_call;
 	bool stopped; /* by a signal or a tracer */
 	bool paused;  /* by us */

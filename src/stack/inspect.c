@@ -42,23 +42,29 @@ static const struct ps_task *task_of(const struct ps_hold *hold, const struct ps
 	return nearest;
 }
 
-static bool is_interrupted(const struct ps_task *task)
+static enum ps_rest rest_of(const struct ps_regions *regions, const struct ps_task *task)
 {
-	return task->paused || !task->in_system_call;
+	const struct ps_region *code = ps_region_of(regions, task->instruction);
+
+	if (!task->paused && task->in_system_call)
+		return PS_REST_WAITING;
+	return code && code->anonymous ? PS_REST_IN_JIT : PS_REST_INTERRUPTED;
 }
 
 /* One with no thread of its own may be just between two C stacks. */
-static bool may_be_interrupted(const struct ps_hold *hold, const struct ps_task *task)
+static enum ps_rest rest_of_any(const struct ps_hold *hold, const struct ps_regions *regions)
 {
-	for (size_t i = 0; !task && i < hold->task_count; i++)
-		if (is_interrupted(&hold->tasks[i]))
-			return true;
-	return task && is_interrupted(task);
+	for (size_t i = 0; i < hold->task_count; i++)
+		if (rest_of(regions, &hold->tasks[i]) != PS_REST_WAITING)
+			return PS_REST_INTERRUPTED;
+	return PS_REST_WAITING;
 }
 
-static void walk(struct inspector *inspector, struct ps_backtrace *thread,
-		 const struct ps_task *task)
+static void walk(struct inspector *inspector, const struct ps_regions *regions,
+		 struct ps_backtrace *thread)
 {
+	const struct ps_task *task = task_of(&inspector->hold, regions, thread->anchor);
+
 	thread->tid = task ? task->tid : 0;
 	thread->state = !task				 ? "waiting"
 			: task->ran			 ? "running"
@@ -70,7 +76,8 @@ static void walk(struct inspector *inspector, struct ps_backtrace *thread,
 	ps_expect(&inspector->memory, ps_now_ns() < inspector->held_until_ns,
 		  "the threads before it took too long to read");
 	inspector->reader->walk(&inspector->memory, inspector->layout, thread,
-				may_be_interrupted(&inspector->hold, task));
+				task ? rest_of(regions, task)
+				     : rest_of_any(&inspector->hold, regions));
 	thread->fault = inspector->memory.fault;
 	if (thread->fault)
 		ps_backtrace_clear(thread);
@@ -129,8 +136,7 @@ static bool read_process(struct ps_hold *hold, void *context)
 
 	for (size_t i = 0; !fault && i < fresh.thread_count; i++)
 		if (!read_before(inspector->snapshot, fresh.threads[i].id))
-			walk(inspector, &fresh.threads[i],
-			     task_of(hold, &regions, fresh.threads[i].anchor));
+			walk(inspector, &regions, &fresh.threads[i]);
 	if (!ps_hold_is_still(hold))
 		return false;
 	inspector->list_fault = fault;

@@ -158,7 +158,7 @@ static uint64_t debugger_sub(const struct ps_perl_data *perl, uint64_t interpret
 }
 
 static void walk(struct ps_memory *memory, const void *layout, struct ps_backtrace *thread,
-		 bool interrupted)
+		 enum ps_rest rest)
 {
 	const struct ps_perl_data *perl = &(const struct ps_perl_data){memory, layout};
 	struct place place = {PERL_PEEK(thread->id, curcop), PERL_PEEK(thread->id, curop), false};
@@ -168,7 +168,7 @@ static void walk(struct ps_memory *memory, const void *layout, struct ps_backtra
 	uint32_t depth = 0;
 
 	enter_stackinfo(perl, PERL_PEEK(thread->id, curstackinfo), &at);
-	if (interrupted)
+	if (rest != PS_REST_WAITING)
 		ps_expect(memory, is_between_steps(perl, thread->id, at), PS_FAULT_HALFWAY);
 	while (next_frame(perl, &at)) {
 		if (!hidden || at.type != perl->layout->cxt_sub ||

@@ -9,6 +9,13 @@
 #define PS_FAULT_DAMAGED "a pointer leads to the wrong kind of data"
 #define PS_FAULT_HALFWAY "it is halfway through a call or a return"
 
+/* Where a thread is at rest. */
+enum ps_rest {
+	PS_REST_WAITING,     /* in a system call, by choice */
+	PS_REST_INTERRUPTED, /* at any instruction */
+	PS_REST_IN_JIT,	     /* at any instruction of code that comes from no file */
+};
+
 struct ps_reader {
 	const char *language;
 	const struct ps_wanted_row *rows;
@@ -17,10 +24,8 @@ struct ps_reader {
 	/* Adds the threads, the main one first, with no frames yet. */
 	void (*list)(struct ps_memory *memory, const void *layout, struct ps_snapshot *snapshot);
 
-	/* A thread that was INTERRUPTED, and is not waiting by choice, may be at any instruction.
-	 */
 	void (*walk)(struct ps_memory *memory, const void *layout, struct ps_backtrace *thread,
-		     bool interrupted);
+		     enum ps_rest rest);
 };
 
 extern const struct ps_reader ps_perl_reader, ps_ruby_reader;

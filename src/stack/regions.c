@@ -24,6 +24,8 @@ void ps_regions_read(pid_t pid, struct ps_regions *regions)
 		line[strcspn(line, "\n")] = '\0';
 		region->start = strtoull(line, &rest, 16);
 		region->end = strtoull(rest + 1, &rest, 16);
+		/* The kernel's own code has a name such as [vdso]. */
+		region->anonymous = !path && (!strchr(line, '[') || strstr(line, "[anon:"));
 		region->interpreter_data =
 			path && ps_starts_with(rest, " rw") &&
 			(strcmp(path, executable) == 0 || ps_is_interpreter_library(path));

@@ -8,6 +8,7 @@
 struct ps_regions {
 	struct ps_region {
 		uint64_t start, end;
+		bool anonymous;
 		bool interpreter_data; /* writable, and of the executable, a libperl or a libruby */
 	} * items;
 	size_t count;

@@ -154,7 +154,7 @@ static void add_frame(struct walk *walk, uint64_t cfp, bool stale_pc)
 }
 
 static void walk(struct ps_memory *memory, const void *layout, struct ps_backtrace *thread,
-		 bool interrupted)
+		 enum ps_rest rest)
 {
 	const struct ps_ruby_data *ruby = &(const struct ps_ruby_data){memory, layout};
 	uint64_t stack = RUBY_PEEK(thread->fiber, ec_stack), top = RUBY_PEEK(thread->fiber, ec_cfp);
@@ -167,10 +167,19 @@ static void walk(struct ps_memory *memory, const void *layout, struct ps_backtra
 		return;
 	ps_expect(memory, top >= stack && top <= walk.end && size && (walk.end - top) % size == 0,
 		  PS_FAULT_DAMAGED);
+
+	bool torn = rest == PS_REST_IN_JIT && ruby->layout->jit_pushes_early;
+
+	if (torn) {
+		ps_backtrace_add(thread)->label = ps_strdup("(JIT code)");
+		place_frames(&walk, "", 0);
+	}
 	/* The outermost frame is a dummy. */
-	for (uint64_t cfp = top; cfp + size < walk.end && !memory->fault; cfp += size) {
+	for (uint64_t cfp = torn ? top + size : top; cfp + size < walk.end && !memory->fault;
+	     cfp += size) {
 		add_frame(&walk, cfp,
-			  cfp == top && interrupted && ruby->layout->cfp_jit_return.size &&
+			  cfp == top && rest != PS_REST_WAITING &&
+				  ruby->layout->cfp_jit_return.size &&
 				  RUBY_PEEK(cfp, cfp_jit_return));
 		if (thread->truncated && walk.placed == thread->frame_count)
 			return;

@@ -24,6 +24,7 @@
 	X(MEMBER, ALWAYS, cfp_iseq)                                                                \
 	X(MEMBER, ALWAYS, cfp_ep)                                                                  \
 	X(MEMBER, MAYBE, cfp_jit_return)                                                           \
+	X(NUMBER, MAYBE, jit_pushes_early)                                                         \
 	X(NUMBER, ALWAYS, env_method)                                                              \
 	X(NUMBER, ALWAYS, env_previous)                                                            \
 	X(NUMBER, ALWAYS, env_local)                                                               \

@@ -29,14 +29,14 @@ static void damage(const struct ps_memory *memory)
 }
 
 static bool read_stacks(struct ps_memory *memory, const struct ps_reader *reader,
-			const void *layout, bool interrupted)
+			const void *layout, enum ps_rest rest)
 {
 	PS_AUTO_SNAPSHOT struct ps_snapshot snapshot = {0};
 
 	memory->work = PS_MAX_WORK - WORK_FOR_A_ROUND;
 	reader->list(memory, layout, &snapshot);
 	for (size_t i = 0; i < snapshot.thread_count && !memory->fault; i++)
-		reader->walk(memory, layout, &snapshot.threads[i], interrupted);
+		reader->walk(memory, layout, &snapshot.threads[i], rest);
 	if (!memory->fault) {
 		PS_AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 
@@ -67,10 +67,10 @@ int main(int argc, char **argv)
 
 	for (int round = 0; !flaw && round < ROUNDS; round++) {
 		ps_memory_reset(&memory);
-		if (!read_stacks(&memory, reader, layout, false))
+		if (!read_stacks(&memory, reader, layout, PS_REST_WAITING))
 			return ps_fail("the undamaged stack was refused: %s", memory.fault);
 		damage(&memory);
-		refused += !read_stacks(&memory, reader, layout, round % 2);
+		refused += !read_stacks(&memory, reader, layout, (enum ps_rest)(round % 3));
 	}
 	ps_memory_close(&memory);
 	printf("%ju of %d were refused\n", (uintmax_t)refused, ROUNDS);
