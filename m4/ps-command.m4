@@ -11,6 +11,15 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 PS_PPROF
 PS_BPF
+PS_METER
+])
+
+AC_DEFUN([PS_METER], [
+AC_REQUIRE([AC_CANONICAL_HOST])
+AS_CASE([$host_os], [linux*], [ps_meter=yes
+	AC_DEFINE([HAVE_METER], [1], [Define to build the commands that trace.])],
+	[AC_MSG_WARN([leaving out calls and cache, which need Linux])])
+AM_CONDITIONAL([HAVE_METER], [test "$ps_meter" = yes])
 ])
 
 AC_DEFUN([PS_PPROF], [
@@ -23,11 +32,11 @@ AS_IF([test -n "$PROTOC_C"], [AC_DEFINE([HAVE_PPROF], [1], [Define to write ppro
 AM_CONDITIONAL([HAVE_PPROF], [test -n "$PROTOC_C"])
 ])
 
-dnl The commands that trace need libbpf and libdw to run, and clang and bpftool to build.
+dnl Tracing with probes needs libbpf and libdw to run, and clang and bpftool to build.
 AC_DEFUN([PS_BPF], [
 AC_REQUIRE([AC_CANONICAL_HOST])
 AC_ARG_ENABLE([bpf],
-	[AS_HELP_STRING([--disable-bpf], [leave out calls, flow, faults and cache])])
+	[AS_HELP_STRING([--disable-bpf], [leave out flow and faults, and count only with the meter])])
 AC_ARG_VAR([CLANG], [the compiler for BPF programs])
 AC_ARG_VAR([BPFTOOL], [the program that makes BPF skeletons])
 
@@ -46,7 +55,7 @@ AS_IF([test "x$enable_bpf" = xno], [ps_bpf_lacks=" --enable-bpf"], [
 ])
 
 AS_IF([test -z "$ps_bpf_lacks"], [
-	AC_DEFINE([HAVE_BPF], [1], [Define to build the commands that trace.])
+	AC_DEFINE([HAVE_BPF], [1], [Define to trace with probes.])
 	dnl For the BPF target clang does not look where Debian keeps <asm/types.h>.
 	ps_multiarch=`$CC -print-multiarch 2>/dev/null`
 	AS_IF([test -n "$ps_multiarch"], [BPF_CPPFLAGS="-idirafter /usr/include/$ps_multiarch"])
@@ -56,8 +65,8 @@ AS_IF([test -z "$ps_bpf_lacks"], [
 	AS_IF([test "x$enable_bpf" = xyes], [AC_MSG_ERROR([--enable-bpf needs:$ps_bpf_lacks])])
 ])
 AC_CONFIG_COMMANDS_POST([AS_IF([test -n "$ps_bpf_lacks"], [
-	AC_MSG_WARN([leaving out calls, flow, faults and cache; verify will check presence only])
-	AC_MSG_WARN([to trace, this build needs:$ps_bpf_lacks])])])
+	AC_MSG_WARN([leaving out flow, faults and --via probes; verify will check presence only])
+	AC_MSG_WARN([to trace with probes, this build needs:$ps_bpf_lacks])])])
 AC_SUBST([BPF_CPPFLAGS])
 AM_CONDITIONAL([HAVE_BPF], [test -z "$ps_bpf_lacks"])
 ])

@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -isystem src/bpf -isystem src/report -DPKGDATADIR='"$(pkgdatadir)"' \
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_srcdir)/providers -isystem src/bpf -isystem src/report -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(LIBELF_CFLAGS) $(JSON_C_CFLAGS) $(LIBBPF_CFLAGS) $(LIBDW_CFLAGS) $(PPROF_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(WARN_CFLAGS) -pthread
 
@@ -12,6 +12,7 @@ src_libprobesmith_la_SOURCES = \
 	src/elf/library.c src/elf/library.h \
 	src/elf/notes.c src/elf/notes.h \
 	src/model/code.c src/model/code.h \
+	src/model/merge.c src/model/merge.h \
 	src/model/metric.h \
 	src/model/order.c src/model/order.h \
 	src/model/profile.c src/model/profile.h \
@@ -72,29 +73,44 @@ CLEANFILES += $(bpf_skeletons) $(bpf_sources:.c=.o)
 
 if HAVE_BPF
 BUILT_SOURCES += $(bpf_skeletons)
-probesmith_SOURCES += src/cli/run.c src/cli/run.h
 src_libprobesmith_la_SOURCES += \
 	src/elf/functions.c src/elf/functions.h \
-	src/follow/catalog.c src/follow/catalog.h \
-	src/follow/command.c src/follow/command.h \
-	src/follow/family.c src/follow/family.h \
-	src/follow/member.c src/follow/member.h \
-	src/follow/session.c src/follow/session.h \
-	src/follow/sideband.c src/follow/sideband.h \
-	src/follow/signals.c src/follow/signals.h \
 	src/source/cache.c \
 	src/source/calibration.c src/source/calibration.h \
 	src/source/calls.c \
 	src/source/counters.c src/source/counters.h \
 	src/source/faults.c src/source/faults.h \
 	src/source/feed.c src/source/feed.h \
-	src/source/links.c src/source/links.h \
 	src/source/lookups.c src/source/lookups.h \
 	src/source/nodes.c src/source/nodes.h \
-	src/source/source.h \
 	src/source/unpatched.c src/source/unpatched.h \
-	src/source/uprobe.c src/source/uprobe.h \
+	src/source/uprobe.c \
 	src/target/replica.c src/target/replica.h
+endif
+
+if HAVE_METER
+probesmith_SOURCES += src/cli/run.c src/cli/run.h
+src_libprobesmith_la_SOURCES += \
+	src/follow/catalog.c src/follow/catalog.h \
+	src/follow/command.c src/follow/command.h \
+	src/follow/family.c src/follow/family.h \
+	src/follow/member.c src/follow/member.h \
+	src/follow/metering.c src/follow/metering.h \
+	src/follow/session.c src/follow/session.h \
+	src/follow/sideband.c src/follow/sideband.h \
+	src/follow/signals.c src/follow/signals.h \
+	src/meter/clock.c src/meter/clock.h \
+	src/meter/image.c src/meter/image.h \
+	src/meter/lease.c src/meter/lease.h \
+	src/meter/listener.c src/meter/listener.h \
+	src/meter/mailbox.c src/meter/mailbox.h \
+	src/meter/meter.c src/meter/meter.h \
+	src/source/links.c src/source/links.h \
+	src/source/source.h \
+	src/source/uprobe.h
+if !HAVE_BPF
+src_libprobesmith_la_SOURCES += src/source/no_bpf.c
+endif
 endif
 
 # `bpftool gen object` drops the DWARF, and keeps the BTF that the kernel needs.
@@ -142,6 +158,7 @@ dist_man_MANS += docs/probesmith.1
 dist_doc_DATA += docs/reports.md docs/tracer.md
 nobase_dist_pkgdata_SCRIPTS += examples/ftrace/cache-rate.sh
 
+include providers/meter/local.mk
 include tests/unit/local.mk
 include tests/cli/local.mk
 include tests/tracer/local.mk

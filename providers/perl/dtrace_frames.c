@@ -46,7 +46,9 @@ typedef struct {
     STRLEN text_max;
 } dtrace_stack;
 
+#ifndef PERL_DTRACE_METER
 bool PL_dtrace_has_frames = FALSE;
+#endif
 
 /* One interpreter can run another on its own thread: threads->create calls
  * CLONE in the new one, and join calls its destructors.  A tracer sees only

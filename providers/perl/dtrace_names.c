@@ -50,12 +50,17 @@ S_dtrace_hek_text(const HEK *hek)
     return text;
 }
 
+PERL_STATIC_INLINE const HEK *
+S_dtrace_stash_hek(HV *stash)
+{
+    return LIKELY(stash && SvTYPE(stash) == SVt_PVHV) ? HvNAME_HEK(stash)
+                                                      : NULL;
+}
+
 static dtrace_text
 S_dtrace_stash_text(HV *stash)
 {
-    const bool is_hash = stash && SvTYPE(stash) == SVt_PVHV;
-
-    return S_dtrace_hek_text(is_hash ? HvNAME_HEK(stash) : NULL);
+    return S_dtrace_hek_text(S_dtrace_stash_hek(stash));
 }
 
 /* The most that S_dtrace_copy_text() can write. */
@@ -149,28 +154,30 @@ S_dtrace_first_cop(const CV *cv)
 /* Names a sub as caller() does, but gives a lexical sub the package that it
  * was compiled in. */
 
-static void
-S_dtrace_name_sub(pTHX_ CV *cv, dtrace_names *names)
+PERL_STATIC_INLINE const HEK *
+S_dtrace_sub_hek(CV *cv, HV **stash)
 {
-    const HEK *name = NULL;
-    HV *stash = CvSTASH(cv);
+    GV *gv;
 
-    PERL_UNUSED_CONTEXT;
-
+    *stash = CvSTASH(cv);
     if (CvNAMED(cv))
-        name = CvNAME_HEK(cv);
-    else {
-        GV *gv = ((XPVCV *)MUTABLE_PTR(SvANY(cv)))->xcv_gv_u.xcv_gv;
+        return CvNAME_HEK(cv);
+    gv = ((XPVCV *)MUTABLE_PTR(SvANY(cv)))->xcv_gv_u.xcv_gv;
+    if (UNLIKELY(!gv || !isGV_with_GP(gv)))
+        return NULL;
+    if (LIKELY(GvGP(gv) && GvEGV(gv)))
+        gv = GvEGV(gv);
+    if (LIKELY(!CvLEXICAL(cv)))
+        *stash = GvSTASH(gv);
+    return GvNAME_HEK(gv);
+}
 
-        if (gv && isGV_with_GP(gv)) {
-            if (GvGP(gv) && GvEGV(gv))
-                gv = GvEGV(gv);
-            name = GvNAME_HEK(gv);
-            if (!CvLEXICAL(cv))
-                stash = GvSTASH(gv);
-        }
-    }
-    names->name = S_dtrace_hek_text(name);
+static void
+S_dtrace_name_sub(CV *cv, dtrace_names *names)
+{
+    HV *stash;
+
+    names->name = S_dtrace_hek_text(S_dtrace_sub_hek(cv, &stash));
     names->package = S_dtrace_stash_text(stash);
 
     if (CvISXSUB(cv)) {

@@ -13,6 +13,17 @@
 #include "dtrace_frames.c"
 #include "dtrace_layout.c"
 
+#ifdef rpp_invoke_xs
+#  define DTRACE_INVOKE_XS(cv) rpp_invoke_xs(cv)
+#else
+#  define DTRACE_INVOKE_XS(cv) CvXSUB(cv)(aTHX_ cv)
+#endif
+
+#ifdef PERL_DTRACE_METER
+union dtrace_guards PL_dtrace_guards __attribute__((
+    used, section(".probes"))) = { { 0, 0, 0, { 0 }, 0, 0, 0, 0 } };
+#endif
+
 #ifdef PERL_DTRACE_OP_GATE
 union dtrace_op_gate PL_dtrace_op_gate
     __attribute__((used, section(".probes"))) = { 0 };
@@ -35,6 +46,12 @@ Perl_dtrace_fire_sub(pTHX_ const dtrace_stack *stack, const dtrace_frame *frame,
     const int line = (int)frame->line;
     const int depth = frame->depth;
 
+#ifdef PERL_DTRACE_METER
+    __asm__(".set PL_dtrace_sub_entry_semaphore, PL_dtrace_guards\n"
+            ".set PL_dtrace_sub_return_semaphore, PL_dtrace_guards + 2\n"
+            ".set PL_dtrace_xs_entry_semaphore, PL_dtrace_guards + 8\n"
+            ".set PL_dtrace_xs_return_semaphore, PL_dtrace_guards + 10");
+#endif
     DTRACE_NOTE_DEPTH(is_entry ? depth : depth - 1);
     flags |= frame->flags;
     if (frame->kind == DTRACE_SUB) {
@@ -143,7 +160,7 @@ S_dtrace_open_sub(pTHX)
 
     if (CxMULTICALL(cx))
         frame->flags = PERL_DTRACEf_CALLBACK;
-    S_dtrace_name_sub(aTHX_ cx->blk_sub.cv, &names);
+    S_dtrace_name_sub(cx->blk_sub.cv, &names);
     S_dtrace_set_names(stack, &names, cx->blk_sub.cv);
     return stack;
 }
@@ -217,15 +234,29 @@ S_dtrace_in_callback(pTHX)
 /* A run loop is starting.  MULTICALL is compiled into extensions, so this is
  * the only sign that the core gets of each call. */
 
+static bool
+S_dtrace_starts_callback(pTHX)
+{
+    const CV *const cv =
+        S_dtrace_in_callback(aTHX) ? CX_CUR()->blk_sub.cv : NULL;
+
+    return cv && !CvISXSUB(cv) && PL_op == CvSTART(cv);
+}
+
+/* Is it one of Perl's?  A module's run loop has no hook, and there a late entry
+ * keeps the count. */
+
+static bool
+S_dtrace_runs_core_loop(pTHX)
+{
+    return PL_runops == Perl_runops_standard || PL_runops == Perl_runops_debug;
+}
+
 void
 Perl_dtrace_callback_entry(pTHX)
 {
-    if (S_dtrace_in_callback(aTHX)) {
-        const CV *const cv = CX_CUR()->blk_sub.cv;
-
-        if (!CvISXSUB(cv) && PL_op == CvSTART(cv))
-            Perl_dtrace_sub_entry(aTHX_ 0);
-    }
+    if (S_dtrace_starts_callback(aTHX))
+        Perl_dtrace_sub_entry(aTHX_ 0);
 }
 
 void
@@ -234,9 +265,8 @@ Perl_dtrace_callback_return(pTHX)
     if (!S_dtrace_in_callback(aTHX))
         return;
 
-    /* A module's own run loop has no hook.  A late entry keeps the count. */
     if (!(CX_CUR()->blk_u16 & CXp_DTRACE_OPEN)
-        && PL_runops != Perl_runops_standard && PL_runops != Perl_runops_debug)
+        && !S_dtrace_runs_core_loop(aTHX))
         Perl_dtrace_sub_entry(aTHX_ 0);
     S_dtrace_close_sub(aTHX_ 0);
 }
@@ -253,16 +283,12 @@ Perl_dtrace_call_xs(pTHX_ CV *cv, int flags)
     SSize_t count;
 
     frame->flags = flags & PERL_DTRACEf_CALLBACK;
-    S_dtrace_name_sub(aTHX_ cv, &names);
+    S_dtrace_name_sub(cv, &names);
     S_dtrace_set_names(stack, &names, &names);
     count = stack->count;
     Perl_dtrace_fire_sub(aTHX_ stack, frame, TRUE, flags);
 
-#ifdef rpp_invoke_xs
-    rpp_invoke_xs(cv);
-#else
-    CvXSUB(cv)(aTHX_ cv);
-#endif
+    DTRACE_INVOKE_XS(cv);
 
     /* The frame is gone if the tracer went, or a "last" jumped over us. */
     stack = S_dtrace_find_stack(PL_curstackinfo);
@@ -368,6 +394,10 @@ Perl_dtrace_probe_phase(pTHX_ enum perl_phase phase)
 
     PERL_PHASE_CHANGE(new_phase, old_phase);
 }
+
+#ifdef PERL_DTRACE_METER
+#  include "dtrace_meter.c"
+#endif
 
 /*
  * ex: set ts=8 sts=4 sw=4 et:

@@ -18,6 +18,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/fix-sub-crash.patch \
 	patches/perl/load-done-5.36.patch \
 	patches/perl/load-done.patch \
+	patches/perl/meter-exec.patch \
 	patches/perl/op-entry.patch \
 	patches/perl/pod.patch \
 	patches/perl/provider-5.32.patch \
@@ -35,6 +36,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/xs.patch \
 	providers/perl/dtrace_frames.c \
 	providers/perl/dtrace_layout.c \
+	providers/perl/dtrace_meter.c \
 	providers/perl/dtrace_names.c \
 	providers/perl/dtrace_probes.c \
 	providers/perl/files \

@@ -11,10 +11,10 @@
  * to libperl, and an extension that defines PERL_CORE could not link to them.
  */
 #if defined(USE_DTRACE) && defined(PERL_CORE)                                  \
-    && (defined(PERL_IN_DUMP_C) || defined(PERL_IN_PERL_C)                     \
-        || defined(PERL_IN_PP_CTL_C) || defined(PERL_IN_PP_HOT_C)              \
-        || defined(PERL_IN_PP_SORT_C) || defined(PERL_IN_RUN_C)                \
-        || defined(PERL_IN_UTIL_C))
+    && (defined(PERL_IN_DOIO_C) || defined(PERL_IN_DUMP_C)                     \
+        || defined(PERL_IN_PERL_C) || defined(PERL_IN_PP_CTL_C)                \
+        || defined(PERL_IN_PP_HOT_C) || defined(PERL_IN_PP_SORT_C)             \
+        || defined(PERL_IN_RUN_C) || defined(PERL_IN_UTIL_C))
 
 #  include "perldtrace.h"
 
@@ -26,7 +26,49 @@
 #    define PERL_DTRACE_HOOK
 #  endif
 
-#  ifdef _SDT_HAS_SEMAPHORES
+#  if defined(_SDT_HAS_SEMAPHORES) && defined(__linux__) && defined(__LP64__)
+#    define PERL_DTRACE_METER
+
+/* The meter's bells lie beside the semaphores, so that one test serves for
+ * both.  The kernel and other processes write to all of these at any time. */
+extern union dtrace_guards {
+    struct {
+        U16 sub_entry, sub_return;
+        U8 bell, unused[3];
+        U16 xs_entry, xs_return;
+        bool has_frames;
+        U8 unwind_bell;
+    } at;
+    struct {
+        unsigned long subs;
+        U32 unused;
+        U16 unwinding;
+    } any;
+    struct __attribute__((packed)) {
+        U32 unused;
+        unsigned long xs;
+    } shifted;
+} PL_dtrace_guards PERL_DTRACE_LOCAL;
+
+/* Perl_dtrace_fire_sub() tells the assembler where in the guards these are. */
+extern unsigned short PL_dtrace_sub_entry_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short PL_dtrace_sub_return_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short PL_dtrace_xs_entry_semaphore PERL_DTRACE_LOCAL;
+extern unsigned short PL_dtrace_xs_return_semaphore PERL_DTRACE_LOCAL;
+#    define perl_sub__entry_semaphore  PL_dtrace_sub_entry_semaphore
+#    define perl_sub__return_semaphore PL_dtrace_sub_return_semaphore
+#    define perl_xs__entry_semaphore   PL_dtrace_xs_entry_semaphore
+#    define perl_xs__return_semaphore  PL_dtrace_xs_return_semaphore
+#    undef PERL_SUB_ENTRY_ENABLED
+#    undef PERL_SUB_RETURN_ENABLED
+#    undef PERL_XS_ENTRY_ENABLED
+#    undef PERL_XS_RETURN_ENABLED
+#    define PERL_SUB_ENTRY_ENABLED()  (PL_dtrace_guards.at.sub_entry != 0)
+#    define PERL_SUB_RETURN_ENABLED() (PL_dtrace_guards.at.sub_return != 0)
+#    define PERL_XS_ENTRY_ENABLED()   (PL_dtrace_guards.at.xs_entry != 0)
+#    define PERL_XS_RETURN_ENABLED()  (PL_dtrace_guards.at.xs_return != 0)
+#    define PL_dtrace_has_frames      PL_dtrace_guards.at.has_frames
+#  elif defined(_SDT_HAS_SEMAPHORES)
 /* SystemTap's header omits that these are local, which costs every guard a
  * trip through the GOT. */
 extern unsigned short perl_sub__entry_semaphore PERL_DTRACE_LOCAL;
@@ -66,7 +108,9 @@ extern unsigned short PL_dtrace_op_semaphore PERL_DTRACE_LOCAL;
 
 /* True once the process has recorded a frame.  It guards the hooks that close
  * frames, which must also run between one tracer and the next. */
+#  ifndef PERL_DTRACE_METER
 extern bool PL_dtrace_has_frames PERL_DTRACE_LOCAL;
+#  endif
 
 PERL_DTRACE_HOOK void Perl_dtrace_sub_entry(pTHX_ int flags);
 PERL_DTRACE_HOOK void Perl_dtrace_sub_return(pTHX_ int flags);
@@ -90,46 +134,97 @@ PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
 #  define PERL_DTRACE_LOADS_ENABLED()                                          \
     (PERL_LOADING_FILE_ENABLED() | PERL_LOAD_DONE_ENABLED())
 
-/* Calls an XS sub and is true, or leaves the call to the caller. */
+#else
+
+#  define PERL_DTRACE_IF(guard, call) NOOP
+#  define PERL_DTRACE_UNTRACED_OP(op) (op)
+
+#endif
+
+/* PERL_DTRACE_BOTH() is a hook that the meter has too.  PERL_DTRACE_CALL_XS()
+ * calls an XS sub and is true, or leaves the call to the caller. */
+#ifdef PERL_DTRACE_METER
+
+PERL_DTRACE_HOOK void Perl_dtrace_meter_entry(pTHX_ CV *cv);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_return(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_goto(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_callback_entry(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_callback_return(pTHX);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_unwind(pTHX_ I32 cxix);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_exec(void);
+
+/* Being volatile keeps this load out of the guard's, and so off the idle path.
+ */
+#  define PERL_DTRACE_METERED() (*(volatile U8 *)&PL_dtrace_guards.at.bell)
+
+#  define PERL_DTRACE_BOTH(either, meter_call, guard, call)                    \
+    do {                                                                       \
+      if (UNLIKELY(PL_dtrace_guards.any.either)) {                             \
+        if (PERL_DTRACE_METERED())                                             \
+          (meter_call);                                                        \
+        PERL_DTRACE_IF(guard, call);                                           \
+      }                                                                        \
+    } while (0)
 #  define PERL_DTRACE_CALL_XS(cv, flags)                                       \
-    (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                        \
-     && (Perl_dtrace_call_xs(aTHX_ cv, flags), TRUE))
+    (UNLIKELY(PL_dtrace_guards.shifted.xs)                                     \
+     && (PERL_DTRACE_METERED() ? Perl_dtrace_meter_xs(aTHX_ cv, flags)         \
+                               : Perl_dtrace_call_xs(aTHX_ cv, flags),         \
+         TRUE))
+#  define PERL_DTRACE_BEFORE_EXEC() Perl_dtrace_meter_exec()
 
 #else
 
-#  define PERL_DTRACE_IF(guard, call)    NOOP
-#  define PERL_DTRACE_CALL_XS(cv, flags) FALSE
-#  define PERL_DTRACE_UNTRACED_OP(op)    (op)
+#  define PERL_DTRACE_BOTH(either, meter_call, guard, call)                    \
+    PERL_DTRACE_IF(guard, call)
+#  define PERL_DTRACE_BEFORE_EXEC() NOOP
+#  ifdef PERL_DTRACE_XS_ENABLED
+#    define PERL_DTRACE_CALL_XS(cv, flags)                                     \
+      (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                      \
+       && (Perl_dtrace_call_xs(aTHX_ cv, flags), TRUE))
+#  else
+#    define PERL_DTRACE_CALL_XS(cv, flags) FALSE
+#  endif
 
 #endif
 
 /* These act on the sub of the current context. */
 #define PERL_DTRACE_PROBE_ENTRY(cv)                                            \
-  PERL_DTRACE_IF(PERL_SUB_ENTRY_ENABLED(),                                     \
-                 Perl_dtrace_probe_call(aTHX_ cv, TRUE))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_entry(aTHX_ cv),                    \
+                   PERL_SUB_ENTRY_ENABLED(),                                   \
+                   Perl_dtrace_probe_call(aTHX_ cv, TRUE))
 #define PERL_DTRACE_PROBE_RETURN(cv)                                           \
-  PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                    \
-                 Perl_dtrace_probe_call(aTHX_ cv, FALSE))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_return(aTHX),                       \
+                   PERL_SUB_RETURN_ENABLED(),                                  \
+                   Perl_dtrace_probe_call(aTHX_ cv, FALSE))
 #define PERL_DTRACE_PROBE_UNWIND_RETURN()                                      \
-  PERL_DTRACE_IF(PERL_SUB_RETURN_ENABLED(),                                    \
-                 Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_UNWIND))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_return(aTHX),                       \
+                   PERL_SUB_RETURN_ENABLED(),                                  \
+                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_UNWIND))
 
 /* goto and callbacks use one context for several calls, so either probe needs
  * both hooks to know where one call ends and the next begins. */
 #define PERL_DTRACE_PROBE_GOTO_RETURN()                                        \
-  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                   \
-                 Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_GOTO))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_return(aTHX),                       \
+                   PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_sub_return(aTHX_ PERL_DTRACEf_GOTO))
 #define PERL_DTRACE_PROBE_GOTO_ENTRY()                                         \
-  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(),                                   \
-                 Perl_dtrace_sub_entry(aTHX_ PERL_DTRACEf_GOTO))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_goto(aTHX),                         \
+                   PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_sub_entry(aTHX_ PERL_DTRACEf_GOTO))
 #define PERL_DTRACE_PROBE_CALLBACK_ENTRY()                                     \
-  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_entry(aTHX))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_callback_entry(aTHX),               \
+                   PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_callback_entry(aTHX))
 #define PERL_DTRACE_PROBE_CALLBACK_RETURN()                                    \
-  PERL_DTRACE_IF(PERL_DTRACE_SUBS_ENABLED(), Perl_dtrace_callback_return(aTHX))
+  PERL_DTRACE_BOTH(subs, Perl_dtrace_meter_callback_return(aTHX),              \
+                   PERL_DTRACE_SUBS_ENABLED(),                                 \
+                   Perl_dtrace_callback_return(aTHX))
 
 /* Control will not come back to the C code that context cxix was running. */
 #define PERL_DTRACE_UNWIND(cxix)                                               \
-  PERL_DTRACE_IF(PL_dtrace_has_frames, Perl_dtrace_unwind(aTHX_ cxix))
+  PERL_DTRACE_BOTH(unwinding, Perl_dtrace_meter_unwind(aTHX_ cxix),            \
+                   PL_dtrace_has_frames, Perl_dtrace_unwind(aTHX_ cxix))
 
 #define PERL_DTRACE_PROBE_FILE_LOADING(name)                                   \
   PERL_DTRACE_IF(PERL_DTRACE_LOADS_ENABLED(),                                  \

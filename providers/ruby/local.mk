@@ -26,9 +26,13 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/cache-tracepoint-3.1.patch \
 	patches/ruby/cache-tracepoint-3.3.patch \
 	patches/ruby/cache-tracepoint-3.4.patch \
+	patches/ruby/frame-order-2.7.patch \
 	patches/ruby/jit-entry-2.7.patch \
 	patches/ruby/jit-entry-3.1.patch \
 	patches/ruby/jit-entry-3.3.patch \
+	patches/ruby/meter-2.7.patch \
+	patches/ruby/meter-3.1.patch \
+	patches/ruby/meter-3.3.patch \
 	patches/ruby/method-probes-2.7.patch \
 	patches/ruby/method-probes-3.1.patch \
 	patches/ruby/method-probes-3.3.patch \
@@ -54,7 +58,10 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes_cache.c \
 	providers/ruby/vm_probes_layout.c \
 	providers/ruby/vm_probes_lookup.c \
+	providers/ruby/vm_probes_meter.c \
+	providers/ruby/vm_probes_meter_cache.c \
 	providers/ruby/vm_probes_mjit.h \
+	providers/ruby/vm_probes_no_meter.c \
 	providers/ruby/vm_probes_prism.h \
 	providers/ruby/vm_probes_send.h \
 	providers/ruby/vm_probes_site.c \

@@ -29,9 +29,24 @@
 
 #define VM_PROBE_ENABLED(NAME, member) (rb_vm_probe_guards.count.member != 0)
 #define VM_PROBE_CACHE_P() (rb_vm_probe_guards.any.cache != 0)
-#define VM_PROBE_METHOD_P() (rb_vm_probe_guards.any.method != 0)
-#define VM_PROBE_CMETHOD_P() (rb_vm_probe_guards.any.cmethod != 0)
+#define VM_PROBE_METHOD_P() \
+    ((rb_vm_probe_guards.any.method | rb_vm_probe_guards.meter.call_bell) != 0)
+#define VM_PROBE_CMETHOD_P() vm_probe_cmethod_p()
 #define VM_PROBE_ANY_P() vm_probe_any_p()
+
+#if defined(__linux__) && defined(__LP64__)
+#define VM_PROBE_METER 1
+#endif
+
+ALWAYS_INLINE(static inline bool vm_probe_cmethod_p(void));
+static inline bool
+vm_probe_cmethod_p(void)
+{
+    uint64_t with_bell;
+
+    __builtin_memcpy(&with_bell, (const char *)&rb_vm_probe_guards + 12, sizeof(with_bell));
+    return with_bell != 0;
+}
 
 ALWAYS_INLINE(static inline bool vm_probe_any_p(void));
 static inline bool
@@ -59,6 +74,12 @@ vm_probe_any_p(void)
 #define VM_PROBE_CMETHOD_P() \
     (RUBY_DTRACE_CMETHOD_ENTRY_ENABLED() || RUBY_DTRACE_CMETHOD_RETURN_ENABLED())
 #define VM_PROBE_ANY_P() (VM_PROBE_CACHE_P() || VM_PROBE_METHOD_P() || VM_PROBE_CMETHOD_P())
+#endif
+
+#ifdef VM_PROBE_METER
+#define VM_PROBE_METERED_P() (rb_vm_probe_guards.meter.hooks[VM_PROBE_BELL] != 0)
+#else
+#define VM_PROBE_METERED_P() 0
 #endif
 
 /*
@@ -97,7 +118,8 @@ COLDFUNC NOINLINE(VALUE rb_vm_probe_send(rb_execution_context_t *ec, struct rb_c
 
 /* Caches of the method mid (0: any) of klass (Qundef: any) are about to be invalidated. */
 #define VM_PROBE_CACHE_CLEAR(klass, mid) \
-    VM_PROBE_IF(RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED(), rb_vm_probe_cache_clear(klass, mid))
+    VM_PROBE_IF(RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED() || VM_PROBE_METERED_P(), \
+                rb_vm_probe_cache_clear(klass, mid))
 
 /* An instruction such as opt_eq is about to ask its cache whether it can skip the call. */
 #define VM_PROBE_CACHE_CHECK(cd, recv) \

@@ -33,10 +33,34 @@ PROBE_GUARD_AT(cmethod_return, 14);
 #define PROBE_LOCK_LEAVE() ((void)0)
 #endif
 
+/* The hooks are declared cold for their callers' sake, which would have GCC make them small. */
+#ifdef __GNUC__
+#define PROBE_HOT __attribute__((hot, noinline)) static
+#else
+#define PROBE_HOT static
+#endif
+
+/* The compiler's own helpers are hidden from TracePoint too, and take their frames away. */
+static inline bool
+probe_method_frame_p(const rb_control_frame_t *cfp)
+{
+    const unsigned long type = VM_FRAME_TYPE(cfp);
+
+    return cfp->self != rb_mRubyVMFrozenCore &&
+           (type == VM_FRAME_MAGIC_METHOD || type == VM_FRAME_MAGIC_CFUNC ||
+            (type == VM_FRAME_MAGIC_BLOCK && VM_FRAME_BMETHOD_P(cfp)));
+}
+
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "vm_probes_text.c"
 #include "vm_probes_site.c"
 #include "vm_probes_lookup.c"
+#ifdef VM_PROBE_METER
+#include "vm_probes_meter.c"
+#include "vm_probes_meter_cache.c"
+#else
+#include "vm_probes_no_meter.c"
+#endif
 #include "vm_probes_cache.c"
 #include "vm_probes_layout.c"
 /* NOLINTEND(bugprone-suspicious-include) */
@@ -52,7 +76,16 @@ enum {
     RUBY_DTRACE_##NAME((place).klass.ptr, (place).method.ptr, (place).path.ptr, (place).line, \
                        (unsigned long)(uintptr_t)(ec), frame)
 
-/* Every method event passes through here, while the method's frame is the current one. */
+#define PROBE_ENTRIES_P() \
+    (VM_PROBE_ENABLED(METHOD_ENTRY, method_entry) || VM_PROBE_ENABLED(CMETHOD_ENTRY, cmethod_entry))
+#define PROBE_RETURNS_P() \
+    (VM_PROBE_ENABLED(METHOD_RETURN, method_return) || \
+     VM_PROBE_ENABLED(CMETHOD_RETURN, cmethod_return))
+
+NOINLINE(static void probe_method_event(const rb_execution_context_t *ec, bool entry,
+                                        unsigned long flags));
+
+/* Every method probe fires here, while the method's frame is the current one. */
 static void
 probe_method_event(const rb_execution_context_t *ec, bool entry, unsigned long flags)
 {
@@ -94,28 +127,47 @@ probe_method_event(const rb_execution_context_t *ec, bool entry, unsigned long f
 }
 
 /* The current frame is new.  It may be a block's, or have been reported further in. */
+PROBE_HOT void
+probe_enter(rb_execution_context_t *ec)
+{
+    const rb_control_frame_t *cfp = ec->cfp;
+
+    if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_PROBED) || !probe_method_frame_p(cfp)) return;
+    if (VM_PROBE_METERED_P()) probe_meter_enter(ec);
+    if (PROBE_ENTRIES_P()) probe_method_event(ec, true, 0);
+    VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_PROBED);
+}
+
 void
 rb_vm_probe_enter(rb_execution_context_t *ec)
 {
-    const rb_control_frame_t *cfp = ec->cfp;
-    const unsigned long type = VM_FRAME_TYPE(cfp);
+    probe_enter(ec);
+}
 
-    if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_PROBED)) return;
-    /* The compiler's own helpers are hidden from TracePoint too, and take their frames away. */
-    if (cfp->self == rb_mRubyVMFrozenCore) return;
-    if (type == VM_FRAME_MAGIC_METHOD || type == VM_FRAME_MAGIC_CFUNC ||
-        (type == VM_FRAME_MAGIC_BLOCK && VM_FRAME_BMETHOD_P(cfp))) {
-        probe_method_event(ec, true, 0);
-        VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_PROBED);
-    }
+PROBE_HOT void
+probe_leave(rb_execution_context_t *ec, bool unwinding)
+{
+    if (VM_PROBE_METERED_P()) probe_meter_leave(ec);
+    /* An interrupt can still raise before the frame is gone; it must not return twice. */
+    VM_ENV_FLAGS_UNSET(ec->cfp->ep, VM_FRAME_FLAG_PROBED);
+    if (PROBE_RETURNS_P()) probe_method_event(ec, false, unwinding ? PROBE_FRAME_UNWIND : 0);
 }
 
 void
 rb_vm_probe_leave(rb_execution_context_t *ec, bool unwinding)
 {
-    /* An interrupt can still raise before the frame is gone; it must not return twice. */
-    VM_ENV_FLAGS_UNSET(ec->cfp->ep, VM_FRAME_FLAG_PROBED);
-    probe_method_event(ec, false, unwinding ? PROBE_FRAME_UNWIND : 0);
+    probe_leave(ec, unwinding);
+}
+
+PROBE_HOT VALUE
+probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler, bool super)
+{
+    if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, super);
+
+    const VALUE val = super ? (vm_sendish)(ec, ec->cfp, cd, block_handler, VM_SEARCH_SUPER)
+                            : (vm_sendish)(ec, ec->cfp, cd, block_handler, VM_SEARCH_METHOD);
+    if (VM_PROBE_METHOD_P() && val == Qundef) probe_enter(ec);
+    return val;
 }
 
 /* Stands in for vm_sendish() while anything wants to see calls. */
@@ -123,12 +175,7 @@ VALUE
 rb_vm_probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler,
                  bool super)
 {
-    if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, super);
-
-    const VALUE val =
-        (vm_sendish)(ec, ec->cfp, cd, block_handler, super ? VM_SEARCH_SUPER : VM_SEARCH_METHOD);
-    VM_PROBE_CALLED(ec, val);
-    return val;
+    return probe_send(ec, cd, block_handler, super);
 }
 
 void
@@ -146,7 +193,11 @@ rb_vm_probe_cache_clear(VALUE klass, ID mid)
         probe_text_class(&place.klass, klass, true);
     }
     probe_place_locate(&place, GET_EC(), mid);
-    RUBY_DTRACE_METHOD_CACHE_CLEAR(place.klass.ptr, place.path.ptr, place.line, place.method.ptr);
+    if (VM_PROBE_METERED_P()) probe_meter_clear(GET_EC(), &place);
+    if (RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED()) {
+        RUBY_DTRACE_METHOD_CACHE_CLEAR(place.klass.ptr, place.path.ptr, place.line,
+                                       place.method.ptr);
+    }
     errno = saved_errno;
 }
 

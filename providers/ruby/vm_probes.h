@@ -19,6 +19,9 @@
  *
  * The shorts are the probes' semaphores, where the platform has such things.  They are counters
  * that the kernel and other processes change at any time: never assign to one.
+ *
+ * The meter has two bells, which a tracer sets from outside.  One is the top byte of the count of
+ * hooks.  The other, for calls, lies where one load takes it in with the C methods' semaphores.
  */
 union rb_vm_probe_guards {
     struct {
@@ -32,7 +35,20 @@ union rb_vm_probe_guards {
         uint32_t method, cmethod;
     } any;
     uint64_t word[2];
+    struct {
+        uint32_t unused;
+        unsigned char hooks[4];
+        uint32_t unused_too[2];
+        unsigned char call_bell, zero[3];
+    } meter;
 };
+
+#ifdef WORDS_BIGENDIAN
+#define VM_PROBE_BELL 0
+#else
+#define VM_PROBE_BELL 3
+#endif
+#define VM_PROBE_HOOKS_MASK 0xffffffU
 
 #if defined(__GNUC__) && defined(__ELF__)
 /* Saves a load through the GOT on every call. */
@@ -59,6 +75,10 @@ void rb_vm_probe_init_tracepoint(VALUE tracepoint_class);
 bool rb_vm_probe_sites_p(const struct rb_iseq_constant_body *body);
 void rb_vm_probe_sites_free(struct rb_vm_probe_sites *sites);
 void rb_vm_probe_sites_mark_and_move(struct rb_vm_probe_sites *sites, bool reference_updating);
+
+/* Async-signal-safe.  envp_str is the new environment, or 0 for this process's own. */
+void rb_vm_probe_before_exec(VALUE envp_str);
+void rb_vm_probe_ractor_end(const rb_execution_context_t *ec);
 
 void rb_vm_probe_parse_begin(const char *path, int line);
 void rb_vm_probe_parse_end(const char *path, int line);

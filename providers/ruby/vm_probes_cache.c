@@ -47,16 +47,19 @@ probe_cache_run_hooks(rb_execution_context_t *ec, rb_hook_list_t *hooks,
     }
 }
 
-/* Every inline cache event passes through here. */
-static void
-probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE recv, bool super)
+/* Every inline cache event passes through here, but for the hits that the meter's shortcuts take.
+ */
+PROBE_HOT void
+probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE recv, bool super,
+                  const void *shortcut)
 {
+    const bool metered = probe_meter_caches_p();
     struct probe_lookup lookup;
 
     /* The compiler's own helpers are hidden from every other event too. */
     if (recv == rb_mRubyVMFrozenCore) return;
     /* Calls made by a hook are for tracers alone. */
-    if (ec->trace_arg && !VM_PROBE_ENABLED(INLINE_CACHE_HIT, hit) &&
+    if (ec->trace_arg && !metered && !VM_PROBE_ENABLED(INLINE_CACHE_HIT, hit) &&
         !VM_PROBE_ENABLED(INLINE_CACHE_MISS, miss)) {
         return;
     }
@@ -73,9 +76,10 @@ probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE rec
                                         : VM_PROBE_ENABLED(INLINE_CACHE_MISS, miss))) {
         probe_cache_fire(ec, &lookup, recv);
     }
+    if (cached && metered) probe_meter_lookup(ec, &lookup, cd, shortcut, recv);
     errno = saved_errno;
 
-    if (cached && rb_vm_probe_guards.count.hooks) {
+    if (cached && (rb_vm_probe_guards.count.hooks & VM_PROBE_HOOKS_MASK)) {
         probe_cache_run_hooks(ec, PROBE_GLOBAL_HOOKS(ec), &lookup, recv);
         /* Read only now, since a global hook may have freed the list. */
         probe_cache_run_hooks(ec, ec->cfp->iseq->aux.exec.local_hooks, &lookup, recv);
@@ -103,8 +107,8 @@ probe_pc_lag(const rb_control_frame_t *cfp, const struct rb_call_data *cd)
  * interpreter relies on that for just the pc and, in debug builds, a canary above the stack; so
  * with those two put right a hook can run.  JIT code relies on more, but never gets here.
  */
-void
-rb_vm_probe_cache_check(struct rb_call_data *cd, VALUE recv)
+PROBE_HOT void
+probe_cache_check_slowly(struct rb_call_data *cd, VALUE recv)
 {
     rb_execution_context_t *ec = GET_EC();
     rb_control_frame_t *cfp = ec->cfp;
@@ -117,11 +121,23 @@ rb_vm_probe_cache_check(struct rb_call_data *cd, VALUE recv)
     *cfp->sp = Qfalse;
 #endif
     cfp->pc += lag;
-    probe_cache_event(ec, cd, recv, false);
+    probe_cache_event(ec, cd, recv, false, cd);
     cfp->pc -= lag;
 #if VM_CHECK_MODE > 0
     *cfp->sp = canary;
 #endif
+}
+
+PROBE_HOT void
+probe_cache_check(struct rb_call_data *cd, VALUE recv)
+{
+    if (!probe_meter_shortcut(cd, cd, &recv)) probe_cache_check_slowly(cd, recv);
+}
+
+void
+rb_vm_probe_cache_check(struct rb_call_data *cd, VALUE recv)
+{
+    probe_cache_check(cd, recv);
 }
 
 static bool
@@ -162,14 +178,25 @@ probe_checked_p(const VALUE *pc, ID mid)
     return false;
 }
 
-static void
+/* A TracePoint can rewrite such an instruction, so a send that may be one has no shortcut. */
+PROBE_HOT void
+probe_cache_send_slowly(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE recv, bool super)
+{
+    const VALUE *pc = ec->cfp->pc;
+    const ID mid = PROBE_CALL_MID(cd);
+    const bool plain = !super && mid != idEq && mid != idNeq && mid != idNot && mid != idNilP;
+
+    if (super || !probe_checked_p(pc, mid)) {
+        probe_cache_event(ec, cd, recv, super, plain ? pc : NULL);
+    }
+}
+
+static inline void
 probe_cache_send(rb_execution_context_t *ec, struct rb_call_data *cd, bool super)
 {
-    const rb_control_frame_t *cfp = ec->cfp;
+    const VALUE *recv = ec->cfp->sp - PROBE_CALL_ARGC(cd) - 1;
 
-    if (super || !probe_checked_p(cfp->pc, PROBE_CALL_MID(cd))) {
-        probe_cache_event(ec, cd, *(cfp->sp - PROBE_CALL_ARGC(cd) - 1), super);
-    }
+    if (!probe_meter_shortcut(cd, ec->cfp->pc, recv)) probe_cache_send_slowly(ec, cd, *recv, super);
 }
 
 static const struct probe_lookup *

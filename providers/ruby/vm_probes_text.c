@@ -131,6 +131,23 @@ probe_text_module(struct probe_text *text, VALUE mod, bool metaclass)
     }
 }
 
+/* The module whose name klass goes by, and whether klass is its singleton class. */
+static inline VALUE
+probe_named_module(VALUE klass, bool *metaclass)
+{
+    if (RB_TYPE_P(klass, T_ICLASS) && RBASIC_CLASS(klass)) klass = RBASIC_CLASS(klass);
+
+    *metaclass = false;
+    if (!probe_singleton_class_p(klass)) return klass;
+
+    const VALUE attached = probe_attached_module(klass);
+    *metaclass = !NIL_P(attached);
+    if (*metaclass) return attached;
+
+    const VALUE real = rb_class_real(klass);
+    return real ? real : klass;
+}
+
 /*
  * The singleton class of a module A is "#<Class:A>" if mark_metaclass, else "A".  That of any
  * other object goes by the name of the object's class, since there may be millions of them.
@@ -138,16 +155,10 @@ probe_text_module(struct probe_text *text, VALUE mod, bool metaclass)
 static void
 probe_text_class(struct probe_text *text, VALUE klass, bool mark_metaclass)
 {
-    if (RB_TYPE_P(klass, T_ICLASS) && RBASIC_CLASS(klass)) klass = RBASIC_CLASS(klass);
+    bool metaclass;
+    const VALUE mod = probe_named_module(klass, &metaclass);
 
-    const VALUE attached = probe_attached_module(klass);
-    if (!NIL_P(attached)) {
-        probe_text_module(text, attached, mark_metaclass);
-    }
-    else {
-        const VALUE real = probe_singleton_class_p(klass) ? rb_class_real(klass) : klass;
-        probe_text_module(text, real ? real : klass, false);
-    }
+    probe_text_module(text, mod, metaclass && mark_metaclass);
 }
 
 /* Fills in the method, and the innermost place in Ruby code. */

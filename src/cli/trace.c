@@ -2,10 +2,11 @@
 #include "cli/reporting.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "util/kit.h"
 
-#ifdef HAVE_BPF
+#ifdef HAVE_METER
 #include "cli/run.h"
 
 #define DEFAULT_TABLE_SIZE (1 << 18)
@@ -18,8 +19,10 @@ enum {
 	OPTION_FORCE,
 	OPTION_GLOBAL,
 	OPTION_NO_PTRACE,
+	OPTION_NO_TIME,
 	OPTION_TABLE_SIZE,
 	OPTION_TOTALS,
+	OPTION_VIA,
 };
 
 static const struct option options[] = {
@@ -31,8 +34,10 @@ static const struct option options[] = {
 	{"force", no_argument, NULL, OPTION_FORCE},
 	{"global", no_argument, NULL, OPTION_GLOBAL},
 	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
+	{"no-time", no_argument, NULL, OPTION_NO_TIME},
 	{"table-size", required_argument, NULL, OPTION_TABLE_SIZE},
 	{"totals", no_argument, NULL, OPTION_TOTALS},
+	{"via", required_argument, NULL, OPTION_VIA},
 	{"help", no_argument, NULL, 'h'},
 	{0},
 };
@@ -45,6 +50,10 @@ static bool applies(int option, enum ps_kind kind)
 	case OPTION_GLOBAL:
 	case OPTION_TOTALS:
 		return kind == PS_KIND_CACHE;
+	case OPTION_NO_TIME:
+		return kind == PS_KIND_CALLS;
+	case OPTION_VIA:
+		return kind == PS_KIND_CALLS || kind == PS_KIND_CACHE;
 	case OPTION_FORCE:
 		return kind != PS_KIND_CACHE;
 	case OPTION_TABLE_SIZE:
@@ -65,6 +74,38 @@ static int parse_duration(const struct ps_command *command, uint64_t *duration_n
 		return ps_usage_error(command, "-d takes seconds, such as 10 or 0.5, not '%s'",
 				      optarg);
 	*duration_ns = (uint64_t)(seconds * 1e9);
+	return 0;
+}
+
+static int parse_via(const struct ps_command *command, enum ps_via *via)
+{
+	if (strcasecmp(optarg, "meter") == 0)
+		*via = PS_VIA_METER;
+	else if (strcasecmp(optarg, "probes") == 0)
+		*via = PS_VIA_PROBES;
+	else
+		return ps_usage_error(command, "--via takes meter or probes, not '%s'", optarg);
+	return 0;
+}
+
+static int settle_via(const struct ps_command *command, struct ps_session_options *session,
+		      const struct ps_reporting *reporting)
+{
+	enum ps_order order = reporting->view.order;
+
+	if (session->source.untimed && (order == PS_BY_SELF || order == PS_BY_TOTAL))
+		return ps_usage_error(command, "--sort %s needs times: leave out --no-time",
+				      reporting->sort);
+	for (size_t i = 0; session->command && i < reporting->output_count; i++)
+		session->quiet |= !reporting->outputs[i].path &&
+				  reporting->outputs[i].format != ps_text_format;
+	if (applies(OPTION_VIA, session->source.kind) && !session->binary &&
+	    !session->source.global_cache)
+		return 0;
+	if (session->via == PS_VIA_METER)
+		return ps_usage_error(command, "the meter cannot do %s: leave out --via meter",
+				      session->binary ? "--binary" : "--global");
+	session->via = PS_VIA_PROBES;
 	return 0;
 }
 
@@ -104,6 +145,11 @@ static int take_option(const struct ps_command *command, int option, char **argv
 	case OPTION_NO_PTRACE:
 		session->no_ptrace = true;
 		return 0;
+	case OPTION_NO_TIME:
+		session->source.untimed = true;
+		return 0;
+	case OPTION_VIA:
+		return parse_via(command, &session->via);
 	default:
 		return ps_reporting_option(command, option, argv, reporting);
 	}
@@ -135,6 +181,8 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 		return ps_usage_error(command, "give one of -p PID, --binary FILE and -- COMMAND");
 	status = ps_reporting_settle(command, *kind,
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
+	if (!status)
+		status = settle_via(command, &session, &reporting);
 	if (status)
 		return status;
 
@@ -150,10 +198,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 {
 	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
 		return ps_help(command);
-	ps_say("this probesmith was built without BPF, so it has no %s: use `probesmith example`, "
-	       "or "
-	       "on Linux install libbpf-dev, libdw-dev, clang and bpftool, and configure again",
-	       command->name);
+	ps_say("%s needs Linux: use `probesmith example`", command->name);
 	return EXIT_FAILURE;
 }
 #endif
@@ -171,7 +216,9 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
 	"      --top N          show N rows of text\n" \
 	"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n" \
-	"      --table-size N   entries in the kernel's table (default: 262144)\n"
+	"      --table-size N   call paths, or classes at sites, to keep (default: 262144)\n"
+#define VIA_HELP \
+	"      --via WAY        meter (where there is one) or probes (which need root)\n"
 #define FORCE_HELP \
 	"      --force          trace a Perl with upstream's provider, which can crash it\n"
 
@@ -181,8 +228,9 @@ const struct ps_command ps_calls_command = {
 	.run = run_trace,
 	.usage = USAGE,
 	.help = "Counts the calls of each Perl sub or Ruby method, with the time spent in it\n"
-		"(self) and under it (total). Needs root.\n\n"
-		TARGET_HELP TABLE_HELP FORCE_HELP
+		"(self) and under it (total).\n\n"
+		TARGET_HELP TABLE_HELP VIA_HELP FORCE_HELP
+		"      --no-time        only count, which costs the target less\n"
 		"      --sort KEY       calls (the default), self, total or name\n",
 };
 
@@ -215,8 +263,8 @@ const struct ps_command ps_cache_command = {
 	.run = run_trace,
 	.usage = USAGE,
 	.help = "Prints the misses, hits and hit rate of Ruby's inline method caches, then the worst\n"
-		"call sites and who invalidated what. An unpatched Ruby gives totals only. Needs root.\n\n"
-		TARGET_HELP TABLE_HELP
+		"call sites and who invalidated what. An unpatched Ruby gives totals only.\n\n"
+		TARGET_HELP TABLE_HELP VIA_HELP
 		"      --sort KEY       misses (the default), hits or name\n"
 		"      --totals         count no sites, which costs the target less\n"
 		"      --global         measure Ruby 2's global method cache instead\n",

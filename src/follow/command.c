@@ -8,6 +8,7 @@
 
 #define MAX_SCRIPT_NESTING 4
 #define STOPS_AT_A_TIME 64
+#define SYSCALL_STOP (SIGTRAP | 0x80)
 
 /* The program on a script's #! line, or the one that it has env look for. */
 static char *script_runner(const char *path)
@@ -61,8 +62,8 @@ int ps_launch_start(struct ps_launch *launch, char *const *argv)
 
 bool ps_launch_hold(const struct ps_launch *launch)
 {
-	long events =
-		PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC;
+	long events = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+		      PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC;
 
 	return ptrace(PTRACE_SEIZE, launch->child.pid, 0L, events) == 0;
 }
@@ -74,15 +75,16 @@ static void resume(struct ps_family *family, pid_t pid, int status)
 
 	/* A new child's first stop is a PTRACE_EVENT_STOP, and the news of its fork is out by then.
 	 */
-	if (event == PTRACE_EVENT_STOP || event == PTRACE_EVENT_EXEC)
-		ps_family_update(family);
+	if (event == PTRACE_EVENT_STOP)
+		ps_family_hold_new(family, pid);
 	if (event == PTRACE_EVENT_EXEC)
-		ps_family_prepare(family, pid, NULL);
+		ps_family_hold_exec(family, pid);
 	/* Job control has stopped it, and it must stay so until it gets SIGCONT. */
 	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
 		ptrace(PTRACE_LISTEN, pid, 0L, 0L);
 	else
-		ptrace(PTRACE_CONT, pid, 0L, event ? 0L : signal);
+		ptrace(ps_family_steps(family, pid) ? PTRACE_SYSCALL : PTRACE_CONT, pid, 0L,
+		       event || signal == SYSCALL_STOP ? 0L : signal);
 }
 
 void ps_launch_serve(struct ps_launch *launch, struct ps_family *family)

@@ -1,8 +1,13 @@
 #include "follow/family.h"
 
+#include <sys/prctl.h>
+
+#include "follow/metering.h"
 #include "follow/sideband.h"
 
 #define HELD UINT64_MAX
+#define POLL_NS 200000000
+#define MAX_STEPS 10000
 
 static struct ps_member *find(const struct ps_family *family, pid_t pid)
 {
@@ -22,19 +27,46 @@ static struct ps_member *admit(struct ps_family *family, pid_t pid)
 	return member;
 }
 
-/* The member has been able to run the interpreter since SINCE_NS, or is HELD before it can. */
-static void runs(struct ps_family *family, struct ps_member *member, const struct ps_known *known,
-		 uint64_t since_ns)
+struct ps_member *ps_family_member(struct ps_family *family, pid_t pid)
 {
-	struct ps_arm *arm = ps_member_arm(member, known);
+	struct ps_member *member = find(family, pid);
+
+	return member ? member : admit(family, pid);
+}
+
+void ps_family_account(struct ps_family *family, struct ps_arm *arm, uint64_t since_ns)
+{
 	bool late = family->started_ns && arm->armed_ns > since_ns &&
 		    arm->armed_ns > family->started_ns;
 
-	arm->mapped = true;
-	if (known->irrelevant || arm->reported || (!arm->failed && !late))
+	if (arm->known->irrelevant || arm->reported || (!arm->failed && !late))
 		return;
 	arm->reported = true;
 	++*(arm->failed ? &family->untraced : &family->gaps);
+}
+
+/*
+ * The member has been able to run the interpreter since SINCE_NS, or is HELD before it can. A meter
+ * that is loaded now owes word of its start.
+ */
+static struct ps_arm *runs(struct ps_family *family, struct ps_member *member,
+			   struct ps_known *known, uint64_t since_ns)
+{
+	struct ps_arm *arm = ps_member_arm(member, known, family->catalog);
+	bool is_new = !arm->mapped;
+
+	arm->mapped = true;
+	if (is_new)
+		arm->since_ns = member->stepping ? HELD : since_ns;
+	if (!arm->metered) {
+		ps_family_account(family, arm, since_ns);
+	} else if (is_new) {
+		member->loads += family->started_ns && !ps_family_is_polling(family);
+		arm->next_look_ns = 0;
+		if (!family->started_ns)
+			ps_metering_offer(family, member, arm);
+	}
+	return arm;
 }
 
 static void maps(struct ps_family *family, const struct ps_mapping *mapping, uint64_t since_ns)
@@ -42,8 +74,7 @@ static void maps(struct ps_family *family, const struct ps_mapping *mapping, uin
 	PS_AUTO_FREE char *executable = ps_format("/proc/%d/exe", (int)mapping->pid);
 	struct ps_elf *file = ps_mapping_file(mapping);
 	bool out_of_reach = !file && ps_is_named_like_interpreter(mapping->path);
-	const struct ps_known *known =
-		ps_catalog_file(family->catalog, file, executable, mapping->pid);
+	struct ps_known *known = ps_catalog_file(family->catalog, file, executable, mapping->pid);
 
 	if (known)
 		runs(family, find(family, mapping->pid), known, since_ns);
@@ -70,7 +101,10 @@ static void scan(struct ps_family *family)
 	for (bool more = true; more;) {
 		more = false;
 		for (size_t i = 0; i < count; i++) {
-			if (find(family, statuses[i].parent) && !find(family, pids[i])) {
+			bool is_orphan = family->is_command && statuses[i].parent == getpid();
+
+			if ((is_orphan || find(family, statuses[i].parent)) &&
+			    !statuses[i].zombie && !find(family, pids[i])) {
 				admit(family, pids[i]);
 				more = true;
 			}
@@ -94,10 +128,17 @@ static void forked(struct ps_family *family, const struct ps_news *news)
 		return;
 	if (!child)
 		child = admit(family, news->pid);
-	for (size_t i = 0; i < parent->arm_count; i++)
-		if (parent->arms[i].mapped && parent->arms[i].known->usable)
-			runs(family, child, parent->arms[i].known,
-			     family->holding ? HELD : news->time_ns);
+	for (size_t i = 0; i < parent->arm_count; i++) {
+		const struct ps_arm *arm = &parent->arms[i];
+
+		if (!arm->mapped || !arm->known->usable)
+			continue;
+		/* A ticket is inherited. */
+		if (arm->metered && arm->armed_ns < news->time_ns)
+			ps_member_arm(child, arm->known, family->catalog)->mapped = true;
+		else
+			runs(family, child, arm->known, family->holding ? HELD : news->time_ns);
+	}
 }
 
 static void take_news(const struct ps_news *news, void *context)
@@ -126,16 +167,20 @@ static void take_news(const struct ps_news *news, void *context)
 }
 
 /* The root is armed first, since the news of a busy machine could overflow during a calibration. */
-int ps_family_open(struct ps_family *family, pid_t root, bool newborn)
+int ps_family_open(struct ps_family *family, pid_t root)
 {
 	admit(family, root);
-	if (!newborn)
+	if (!family->is_command)
 		ps_process_each_mapping(root, found_mapping, family);
-	family->sideband = ps_sideband_open(family->epoll);
-	if (!family->sideband)
+	if (!family->catalog->obstacle)
+		family->sideband = ps_sideband_open(family->epoll);
+	if (!family->sideband && !family->catalog->meter)
 		return -1;
-	if (!newborn)
+	if (!family->is_command)
 		scan(family);
+	/* Polling finds a process by its parent, so orphans must come to this one. */
+	else if (ps_family_is_polling(family))
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
 	ps_family_update(family);
 	return 0;
 }
@@ -154,35 +199,85 @@ void ps_family_update(struct ps_family *family)
 {
 	if (family->sideband)
 		ps_sideband_read(family->sideband, take_news, family);
+	ps_metering_update(family, false);
 }
 
 /* A member's last deeds must be read before it is forgotten. */
-void ps_family_sweep(struct ps_family *family)
+bool ps_family_sweep(struct ps_family *family)
 {
+	struct ps_meter *meter = family->catalog->meter;
+	bool any_ended = false;
+
 	for (struct ps_member *member = family->members; member; member = member->next)
-		member->ended = ps_member_has_ended(member);
+		any_ended |= member->ended = ps_member_has_ended(member);
+	if (ps_family_is_polling(family) && (any_ended || ps_now_ns() > family->next_poll_ns)) {
+		scan(family);
+		family->next_poll_ns = ps_now_ns() + POLL_NS;
+	}
 	ps_family_update(family);
 	for (struct ps_member **link = &family->members, *member; (member = *link);) {
 		if (member->ended) {
 			*link = member->next;
+			ps_metering_settle(family, member, true);
 			ps_member_free(member);
 		} else {
 			link = &member->next;
 		}
 	}
+	return family->members || (meter && ps_meter_is_counting(meter, 0));
 }
 
-void ps_family_prepare(struct ps_family *family, pid_t pid, const char *executable)
+void ps_family_hold_new(struct ps_family *family, pid_t pid)
 {
-	PS_AUTO_FREE char *running = ps_format("/proc/%d/exe", (int)pid);
-	struct ps_member *member = find(family, pid);
-	const struct ps_known *known =
-		member ? ps_catalog_program(family->catalog, executable ? executable : running,
-					    executable ? 0 : pid)
-		       : NULL;
+	struct ps_process_status status;
 
-	if (known)
-		ps_member_arm(member, known);
+	ps_family_update(family);
+	if (!family->catalog->meter || !family->members)
+		return;
+	ps_meter_reach(family->catalog->meter, pid);
+	if (!family->sideband && ps_process_status(pid, &status) && status.leader == pid)
+		ps_family_member(family, pid);
+}
+
+void ps_family_hold_exec(struct ps_family *family, pid_t pid)
+{
+	PS_AUTO_FREE char *executable = ps_format("/proc/%d/exe", (int)pid);
+
+	ps_family_update(family);
+
+	struct ps_member *member = find(family, pid);
+
+	if (!member)
+		return;
+	if (!family->sideband)
+		ps_member_exec(member);
+
+	struct ps_known *known = ps_catalog_program(family->catalog, executable, pid);
+
+	member->stepping = 0;
+	if (!known)
+		return;
+
+	const struct ps_arm *arm = family->sideband ? ps_member_arm(member, known, family->catalog)
+						    : runs(family, member, known, HELD);
+
+	if (arm->metered && !ps_meter_expects(family->catalog->meter, pid))
+		member->stepping = MAX_STEPS;
+	member->stepped_arm = (size_t)(arm - member->arms);
+}
+
+/* The ticket must go in after the loader has mapped the interpreter, and before that starts. */
+bool ps_family_steps(struct ps_family *family, pid_t pid)
+{
+	struct ps_member *member = find(family, pid);
+
+	if (!member || !member->stepping)
+		return false;
+	ps_family_update(family);
+	member->stepping--;
+	if (!ps_metering_offer(family, member, &member->arms[member->stepped_arm]))
+		member->stepping = 0;
+	return member->stepping;
 }
 
 bool ps_family_is_armed(const struct ps_family *family)
@@ -208,4 +303,5 @@ void ps_family_losses(const struct ps_family *family, struct ps_recording *recor
 	ps_recording_lose(recording, "attach_gaps", family->gaps);
 	ps_recording_lose(recording, "untraced_processes", family->untraced);
 	ps_recording_lose(recording, "process_events", family->unseen);
+	ps_recording_lose(recording, "unanswered", family->unanswered);
 }

@@ -38,30 +38,41 @@ bool ps_member_has_ended(const struct ps_member *member)
 	return poll(&(struct pollfd){.fd = member->pidfd, .events = POLLIN}, 1, 0) > 0;
 }
 
-struct ps_arm *ps_member_arm(struct ps_member *member, const struct ps_known *known)
+void ps_member_probe(struct ps_member *member, struct ps_arm *arm, struct ps_catalog *catalog)
 {
 	static bool warned;
-
-	for (size_t i = 0; i < member->arm_count; i++)
-		if (member->arms[i].known == known)
-			return &member->arms[i];
-
-	struct ps_arm *arm = PS_APPEND(member->arms, member->arm_count);
+	struct ps_known *known = arm->known;
 	const struct ps_plan *plan = &known->plan;
-	int error = !known->usable
-			    ? 0
+	bool usable = known->usable && ps_catalog_plan(catalog, known, member->pid);
+	int error = !usable ? 0
 			    : ps_uprobe_attach(plan->program, known->interpreter->file,
 					       plan->probes, plan->count, member->pid, &arm->links);
 
-	arm->known = known;
 	arm->armed_ns = error ? UINT64_MAX : ps_now_ns();
-	arm->failed = !known->usable || (error && error != -ESRCH);
+	arm->failed = !usable || (error && error != -ESRCH);
+	if (!arm->failed)
+		ps_catalog_use(catalog, PS_VIA_PROBES);
 	if (error && arm->failed && !warned) {
 		ps_say("cannot arm %s in process %d: %s%s", known->interpreter->file->path,
 		       (int)member->pid, strerror(-error),
 		       error == -EMFILE ? "; raise ulimit -n, or use --binary" : "");
 		warned = true;
 	}
+}
+
+struct ps_arm *ps_member_arm(struct ps_member *member, struct ps_known *known,
+			     struct ps_catalog *catalog)
+{
+	for (size_t i = 0; i < member->arm_count; i++)
+		if (member->arms[i].known == known)
+			return &member->arms[i];
+
+	struct ps_arm *arm = PS_APPEND(member->arms, member->arm_count);
+
+	arm->known = known;
+	arm->metered = known->metered;
+	if (!arm->metered)
+		ps_member_probe(member, arm, catalog);
 	return arm;
 }
 

@@ -1,18 +1,18 @@
 #include "follow/session.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <time.h>
 
 #include "follow/command.h"
+#include "follow/metering.h"
 #include "follow/signals.h"
-#include "source/feed.h"
 #include "target/process.h"
 #include "util/text.h"
 
 #define TICK_MS 50
+#define PATIENCE_NS 200000000
 
 struct ps_session {
 	struct ps_session_options options;
@@ -21,8 +21,8 @@ struct ps_session {
 	struct ps_launch launch;
 	struct ps_links everywhere;
 	int epoll, signals;
-	bool interrupted;
-	uint64_t stopped_ns;
+	bool interrupted, waiting;
+	uint64_t began_ns, stopped_ns;
 	int64_t started;
 };
 
@@ -47,8 +47,9 @@ static int open_process(struct ps_session *session)
 	pid_t pid = session->options.pid;
 	struct ps_process_status status;
 
-	if (ps_process_status(pid, &status) &&
-	    ps_family_open(&session->family, status.leader, false) < 0)
+	/* A meter counts from the moment that it is rung. */
+	session->began_ns = ps_now_ns();
+	if (ps_process_status(pid, &status) && ps_family_open(&session->family, status.leader) < 0)
 		return -1;
 	if (ps_family_is_armed(&session->family))
 		return 0;
@@ -60,48 +61,80 @@ static int open_process(struct ps_session *session)
 
 static int open_command(struct ps_session *session)
 {
+	struct ps_family *family = &session->family;
 	PS_AUTO_FREE char *executable = ps_launch_executable(session->options.command);
-	const struct ps_known *known =
+	struct ps_known *known =
 		executable ? ps_catalog_program(&session->catalog, executable, 0) : NULL;
 	pid_t pid = session->launch.child.pid;
 
-	if (!executable || (known && !known->usable) ||
-	    ps_family_open(&session->family, pid, true) < 0)
+	if (!executable || (known && !known->usable))
 		return -1;
-	ps_family_prepare(&session->family, pid, executable);
-	session->family.holding = !session->options.no_ptrace && ps_launch_hold(&session->launch);
-	return known && !ps_family_is_armed(&session->family) ? -1 : 0;
+	family->is_command = true;
+	family->holding = !session->options.no_ptrace && ps_launch_hold(&session->launch);
+	if (ps_family_open(family, pid) < 0)
+		return -1;
+	return known && ps_member_arm(ps_family_member(family, pid), known, &session->catalog)
+				       ->failed
+		       ? -1
+		       : 0;
 }
 
-static int watch(const struct ps_session *session, int fd)
+static int open_meter(struct ps_session *session)
 {
-	if (epoll_ctl(session->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}))
-		return ps_fail("cannot wait for events: %s", strerror(errno));
-	return 0;
+	const struct ps_session_options *options = &session->options;
+	const struct ps_meter_options wanted = {
+		.kind = options->source.kind,
+		.table_size = options->source.table_size,
+		.timed = !options->source.untimed,
+		.totals_only = options->source.totals_only,
+		.any_sandbox = options->via == PS_VIA_METER,
+	};
+
+	if (options->via == PS_VIA_PROBES)
+		return 0;
+	session->catalog.meter = ps_meter_open(&wanted, session->epoll);
+	return session->catalog.meter || options->via == PS_VIA_EITHER ? 0 : -1;
+}
+
+static int start_command(struct ps_session *session)
+{
+	const struct ps_meter *meter = session->catalog.meter;
+
+	if (meter)
+		setenv(METER_VARIABLE, ps_meter_variable(meter), true);
+
+	int result = ps_launch_start(&session->launch, session->options.command);
+
+	unsetenv(METER_VARIABLE);
+	return result;
 }
 
 static int prepare(struct ps_session *session)
 {
 	const struct ps_session_options *options = &session->options;
+	enum ps_kind kind = options->source.kind;
+	struct ps_catalog *catalog = &session->catalog;
 	struct rlimit files;
 
-	if (options->command && ps_launch_start(&session->launch, options->command) < 0)
+	session->epoll = epoll_create1(EPOLL_CLOEXEC);
+	session->family = (struct ps_family){.catalog = catalog, .epoll = session->epoll};
+	*catalog = (struct ps_catalog){
+		.options = &options->source,
+		.via = options->via,
+		.epoll = session->epoll,
+		.announces = !options->quiet && (kind == PS_KIND_CALLS || kind == PS_KIND_CACHE),
+	};
+	if (open_meter(session) < 0 || (options->command && start_command(session) < 0))
 		return -1;
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 
-	const char *obstacle = ps_uprobe_obstacle();
-
-	if (obstacle)
-		return ps_fail("%s", obstacle);
+	catalog->obstacle = ps_uprobe_obstacle();
+	if (catalog->obstacle && !catalog->meter)
+		return ps_fail("%s", catalog->obstacle);
 	session->signals = ps_signals_open();
-	session->epoll = epoll_create1(EPOLL_CLOEXEC);
-	session->family = (struct ps_family){.catalog = &session->catalog, .epoll = session->epoll};
-	session->catalog.source = options->source.kind == PS_KIND_CACHE
-					  ? ps_cache_source(&options->source)
-					  : ps_calls_source(&options->source);
-	if (!session->catalog.source || watch(session, session->signals) < 0 ||
-	    watch(session, ps_feed_fd(session->catalog.source->feed)) < 0)
+	if (ps_watch(session->epoll, session->signals) < 0 ||
+	    (!catalog->meter && ps_catalog_open_source(catalog) < 0))
 		return -1;
 	if (options->command)
 		return open_command(session);
@@ -133,6 +166,24 @@ static void await_events(struct ps_session *session, int milliseconds)
 		ps_launch_serve(launch, &session->family);
 }
 
+static bool drain(const struct ps_session *session)
+{
+	return session->catalog.source && ps_feed_drain(session->catalog.source->feed);
+}
+
+static void say_if_waiting(struct ps_session *session, uint64_t now)
+{
+	bool waiting = now > session->family.started_ns + PATIENCE_NS &&
+		       ps_metering_is_waiting(&session->family);
+
+	if (waiting && !session->waiting)
+		ps_say("waiting for process %d to make a call, which starts its meter",
+		       (int)session->options.pid);
+	else if (session->waiting && session->family.joined)
+		ps_say("the meter has started");
+	session->waiting = waiting;
+}
+
 static void count(struct ps_session *session, ps_tick_fn *tick, void *context)
 {
 	const struct ps_session_options *options = &session->options;
@@ -145,12 +196,13 @@ static void count(struct ps_session *session, ps_tick_fn *tick, void *context)
 		uint64_t left_ms = (end - now) / 1000000 + 1;
 
 		await_events(session, backlog ? 0 : left_ms < TICK_MS ? (int)left_ms : TICK_MS);
-		backlog = ps_feed_drain(session->catalog.source->feed);
+		backlog = drain(session);
+		if (options->pid)
+			say_if_waiting(session, now);
 		if (options->binary || (now < next_sweep && session->launch.running))
 			continue;
 		next_sweep = now + TICK_MS * 1000000ULL;
-		ps_family_sweep(&session->family);
-		if (!session->family.members)
+		if (!ps_family_sweep(&session->family))
 			return;
 		if (!options->command || session->launch.running)
 			continue;
@@ -171,9 +223,12 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context)
 	PS_AUTO_FREE pid_t *pids = NULL;
 	size_t processes = ps_family_pids(&session->family, &pids);
 
-	if (source->start(source, pids, processes) < 0)
+	if (source && source->start(source, pids, processes) < 0)
 		return -1;
+	session->catalog.started = true;
 	session->family.started_ns = ps_now_ns();
+	if (!session->began_ns || !session->catalog.used[PS_VIA_METER])
+		session->began_ns = session->family.started_ns;
 	if (session->options.command)
 		ps_child_release(&session->launch.child);
 	else if (session->options.binary)
@@ -182,12 +237,15 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context)
 		ps_say("tracing process %d and its descendants; Ctrl-C ends",
 		       (int)session->options.pid);
 	count(session, tick, context);
-	source->stop(source);
-	session->stopped_ns = ps_now_ns();
+	source = session->catalog.source;
+	if (source)
+		source->stop(source);
 	ps_family_update(&session->family);
+	ps_metering_stop(&session->family);
+	session->stopped_ns = ps_now_ns();
 	ps_family_close(&session->family);
 	ps_links_release(&session->everywhere);
-	while (ps_feed_drain(source->feed))
+	while (drain(session))
 		continue;
 	return 0;
 }
@@ -209,9 +267,9 @@ void ps_session_describe(const struct ps_session *session, struct ps_recording *
 void ps_session_read(struct ps_session *session, struct ps_recording *recording)
 {
 	ps_session_describe(session, recording);
-	recording->duration_ns = (session->stopped_ns ? session->stopped_ns : ps_now_ns()) -
-				 session->family.started_ns;
-	session->catalog.source->read(session->catalog.source, recording);
+	recording->duration_ns =
+		(session->stopped_ns ? session->stopped_ns : ps_now_ns()) - session->began_ns;
+	ps_catalog_read(&session->catalog, recording);
 	ps_family_losses(&session->family, recording);
 }
 
@@ -235,8 +293,6 @@ int ps_session_close(struct ps_session *session)
 	}
 	ps_family_close(&session->family);
 	ps_links_release(&session->everywhere);
-	if (session->catalog.source)
-		session->catalog.source->free(session->catalog.source);
 	ps_catalog_free(&session->catalog);
 	if (launch->running)
 		await_events(session, 0);

@@ -1,7 +1,7 @@
 /* One trace, from arming to the command's exit status. */
 #pragma once
 
-#include "source/source.h"
+#include "follow/catalog.h"
 
 struct ps_session_options {
 	struct ps_source_options source;
@@ -10,7 +10,9 @@ struct ps_session_options {
 	const char *binary;
 	char *const *command;
 
+	enum ps_via via;
 	bool no_ptrace;
+	bool quiet;	      /* standard error holds a report that a program will read */
 	uint64_t duration_ns; /* 0 for no limit */
 };
 

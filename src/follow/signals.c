@@ -1,7 +1,10 @@
 #include "util/util.h"
 #include "follow/signals.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <string.h>
+#include <sys/epoll.h>
 #include <sys/signalfd.h>
 
 int ps_signals_open(void)
@@ -38,4 +41,11 @@ bool ps_signals_read(int fd, pid_t command)
 			kill(command, (int)signal.ssi_signo);
 	}
 	return stop;
+}
+
+int ps_watch(int epoll, int fd)
+{
+	if (epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}))
+		return ps_fail("cannot wait for events: %s", strerror(errno));
+	return 0;
 }

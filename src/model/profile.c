@@ -74,6 +74,8 @@ static void add_calls(struct builder *builder, const struct ps_recording *record
 			values[0] += ps_faults(path->own);
 			values[1] += path->own[PS_MINOR_FAULTS];
 			values[2] += path->own[PS_MAJOR_FAULTS];
+		} else if (recording->untimed) {
+			values[0] += path->own[PS_CALLS];
 		} else {
 			values[0] += path->own[PS_SELF_NS];
 			values[1] += path->own[PS_CALLS];
@@ -137,6 +139,10 @@ void ps_profile_make(const struct ps_recording *recording, struct ps_profile *pr
 	struct builder builder = {.profile = profile};
 
 	*profile = (struct ps_profile){.types = call_types, .type_count = PS_COUNT(call_types)};
+	if (recording->untimed) {
+		profile->types++;
+		profile->type_count--;
+	}
 	if (recording->kind == PS_KIND_FAULTS) {
 		profile->types = fault_types;
 		profile->type_count = PS_COUNT(fault_types);

@@ -9,10 +9,16 @@ const char *const ps_metric_names[] = {"calls", "returns", "self_ns", "minor_fau
 
 static const char *const meanings[][2] = {
 	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps"},
+	{"unanswered",
+	 "processes ended before their meter started: they made no call, or it could not"},
+	{"interrupted_events", "events came from a signal handler while the meter was counting "
+			       "another; --via probes sees them"},
+	{"damaged_memory",
+	 "records in a meter's memory made no sense: the program has overwritten it"},
 	{"untraced_processes", "processes ran an interpreter that could not be traced"},
 	{"process_events", "forks or execs went unseen, so whole processes may be missing"},
 	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
-	{"table_full", "events found no room in the kernel's tables; raise --table-size"},
+	{"table_full", "events found no room in the tables; raise --table-size"},
 	{"unread_tables", "tables could not be read back from the kernel in full"},
 	{"call_paths", "calls were counted without their callers, whose totals are too low; raise "
 		       "--table-size"},

@@ -75,6 +75,7 @@ struct ps_recording {
 	struct ps_function *functions;
 	struct ps_path *paths;
 	size_t function_count, path_count;
+	bool untimed; /* every time is 0 */
 
 	bool global_cache, hits_unknown;
 	uint64_t hits, misses;

@@ -26,14 +26,17 @@ void ps_write_place(FILE *out, const char *file, int64_t line)
 		fprintf(out, " (%s)", file);
 }
 
-static void write_row(FILE *out, const struct ps_function *function, bool faults)
+static void write_row(FILE *out, const struct ps_recording *recording,
+		      const struct ps_function *function)
 {
 	const uint64_t *own = function->own;
 
-	if (faults)
+	if (recording->kind == PS_KIND_FAULTS)
 		fprintf(out, "%10" PRIu64 " %10" PRIu64 " %10" PRIu64 " %10" PRIu64,
 			own[PS_MINOR_FAULTS], own[PS_MAJOR_FAULTS], function->total_faults,
 			own[PS_CALLS]);
+	else if (recording->untimed)
+		fprintf(out, "%10" PRIu64 " %12s %12s", own[PS_CALLS], "-", "-");
 	else
 		fprintf(out, "%10" PRIu64 " %12.3f %12.3f", own[PS_CALLS],
 			(double)own[PS_SELF_NS] / 1e6, (double)function->total_ns / 1e6);
@@ -64,7 +67,7 @@ static void write_functions(FILE *out, const struct ps_recording *recording,
 		rows++;
 		if ((!view->top || shown < view->top) &&
 		    ps_view_matches(view, function->label, NULL)) {
-			write_row(out, function, faults);
+			write_row(out, recording, function);
 			shown++;
 		}
 	}

@@ -130,8 +130,9 @@ static void write_totals(FILE *out, const struct ps_recording *old, const struct
 	}
 	write_total(out, "calls:", sum(old, PS_CALLS), sum(new, PS_CALLS), 0);
 	if (new->kind == PS_KIND_CALLS) {
-		write_total(out, "self ms:", sum(old, PS_SELF_NS) / 1e6, sum(new, PS_SELF_NS) / 1e6,
-			    3);
+		if (!old->untimed && !new->untimed)
+			write_total(out, "self ms:", sum(old, PS_SELF_NS) / 1e6,
+				    sum(new, PS_SELF_NS) / 1e6, 3);
 		return;
 	}
 	write_total(out, "minor faults:", sum(old, PS_MINOR_FAULTS), sum(new, PS_MINOR_FAULTS), 0);

@@ -88,6 +88,8 @@ static void write_calls(FILE *out, const struct ps_recording *recording)
 	size_t metrics = ps_metric_count(recording->kind);
 	const struct ps_path *paths = recording->paths;
 
+	if (recording->untimed)
+		fputs(", \"timed\": false", out);
 	fputs(",\n \"functions\": [", out);
 	for (size_t i = 0; i < recording->function_count; i++) {
 		const struct ps_function *function = &recording->functions[i];

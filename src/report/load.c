@@ -151,6 +151,8 @@ static char *read_recording(json_object *root, struct ps_recording *recording)
 	ps_get_tally(&members, root, "lost", &recording->lost);
 	if (!ps_get_flag(&members, root, "exact") && !recording->lost.count)
 		ps_recording_lose(recording, "unknown", 1);
+	recording->untimed = ps_get(&members, root, "timed", json_type_boolean, false) &&
+			     !ps_get_flag(&members, root, "timed");
 	if (recording->kind == PS_KIND_CACHE)
 		read_cache(&members, root, recording);
 	else

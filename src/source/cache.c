@@ -43,12 +43,6 @@ static int plan_cache(struct ps_source *source, const struct ps_subject *subject
 	enum method method = BY_PROBES;
 	bool has_rate;
 
-	if (interpreter->language != &ps_ruby) {
-		ps_say("%s is a Perl, and cache is about Ruby's method caches: for Perl use "
-		       "`probesmith calls`",
-		       interpreter->file->path);
-		return PS_PLAN_IRRELEVANT;
-	}
 	if (!cache->global && ps_interpreter_site_count(interpreter, "inline-cache-hit")) {
 		if (plan_probes(cache, interpreter, plan) < 0)
 			return -1;

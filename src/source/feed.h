@@ -14,12 +14,6 @@ void ps_feed_free(struct ps_feed *feed);
 int ps_feed_plan(struct ps_feed *feed, const struct ps_interpreter *interpreter, const char *probe,
 		 uint32_t role, struct ps_plan *plan);
 
-/* Becomes readable when the ring is filling up. It must be drained now and then in any case. */
-int ps_feed_fd(const struct ps_feed *feed);
-
-/* Takes a batch from the ring. Returns whether there is more. */
-bool ps_feed_drain(struct ps_feed *feed);
-
 /* The escaped string of an id. It lasts until the next drain. */
 const char *ps_feed_text(struct ps_feed *feed, uint64_t id);
 

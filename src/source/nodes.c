@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/merge.h"
+
 struct reading {
 	struct ps_recording *recording;
 	struct entry {
@@ -61,7 +63,7 @@ static size_t parent_of(struct reading *reading, const struct ps_node *node)
 		return parent;
 	parent = ps_index_find(&reading->paths, PS_NODE_OTHER);
 	if (parent == PS_NOWHERE) {
-		parent = ps_nodes_add_root(reading->recording, "(other callers)");
+		parent = ps_nodes_add_root(reading->recording, PS_OTHER_CALLERS);
 		ps_index_add(&reading->paths, PS_NODE_OTHER, parent);
 	}
 	return parent;

@@ -10,7 +10,7 @@ struct ps_source_options {
 	enum ps_kind kind;
 	bool force;	/* trace a Perl that may crash */
 	bool following; /* certain processes, and not all that run a file */
-	bool global_cache, totals_only;
+	bool global_cache, totals_only, untimed;
 	uint32_t table_size;
 	uint32_t flow_levels;
 	ps_step_fn *on_step;
@@ -30,9 +30,6 @@ struct ps_plan {
 	size_t count;
 };
 
-/* What `plan` returns, having said so, for an interpreter that has nothing to count. */
-#define PS_PLAN_IRRELEVANT 1
-
 struct ps_source {
 	/* Fails, with the cause and the remedy, for an interpreter that it cannot trace. */
 	int (*plan)(struct ps_source *source, const struct ps_subject *subject,
@@ -45,6 +42,12 @@ struct ps_source {
 	void (*free)(struct ps_source *source);
 	struct ps_feed *feed;
 };
+
+/* Becomes readable when the ring is filling up. It must be drained now and then in any case. */
+int ps_feed_fd(const struct ps_feed *feed);
+
+/* Takes a batch from the ring. Returns whether there is more. */
+bool ps_feed_drain(struct ps_feed *feed);
 
 /* For calls, faults and flow. */
 struct ps_source *ps_calls_source(const struct ps_source_options *options);

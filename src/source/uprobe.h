@@ -4,7 +4,11 @@
  */
 #pragma once
 
+#ifdef HAVE_BPF
 #include <bpf/libbpf.h>
+#else
+struct bpf_program;
+#endif
 
 #include "elf/file.h"
 #include "source/links.h"

@@ -8,16 +8,18 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. Takes only code that comes from a file. */
+/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. Takes only what comes from a file. */
 static bool parse_mapping(char *line, struct ps_mapping *mapping)
 {
 	char *at;
 
 	mapping->start = strtoull(line, &at, 16);
 	mapping->end = strtoull(at + 1, &at, 16);
-	if (strlen(at) < 6 || at[3] != 'x')
+	if (strlen(at) < 6)
 		return false;
-	strtoull(at + 5, &at, 16);
+	mapping->is_writable = at[2] == 'w';
+	mapping->is_code = at[3] == 'x';
+	mapping->offset = strtoull(at + 5, &at, 16);
 	at += strspn(at, " ");
 	at += strcspn(at, " ");
 	mapping->inode = strtoull(at, &at, 10);
@@ -43,7 +45,7 @@ bool ps_is_named_like_interpreter(const char *path)
 	return ps_is_interpreter_library(path);
 }
 
-int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
+static int each_mapping(pid_t pid, bool with_data, ps_mapping_fn *visit, void *context)
 {
 	PS_AUTO_FREE char *maps_path = ps_format("/proc/%d/maps", (int)pid);
 	PS_AUTO_FREE char *exe_path = ps_format("/proc/%d/exe", (int)pid);
@@ -56,13 +58,18 @@ int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
 	if (!maps || readlink(exe_path, executable, sizeof(executable) - 1) < 0)
 		return -errno;
 	while (getline(&line, &capacity, maps) > 0) {
-		if (parse_mapping(line, &mapping) &&
+		if (parse_mapping(line, &mapping) && (mapping.is_code || with_data) &&
 		    (strcmp(mapping.path, executable) == 0 ||
 		     ps_is_interpreter_library(mapping.path)) &&
 		    visit(&mapping, context))
 			return 1;
 	}
 	return 0;
+}
+
+int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
+{
+	return each_mapping(pid, false, visit, context);
 }
 
 static bool same_file(const char *path, const struct stat *wanted)
@@ -106,6 +113,42 @@ struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping)
 	return path ? ps_elf_open(path, &why) : NULL;
 }
 
+struct search {
+	const struct ps_elf *file;
+	const uint64_t *offsets;
+	uint64_t *addresses;
+	size_t count, found;
+};
+
+static int locate(const struct ps_mapping *mapping, void *context)
+{
+	struct search *search = context;
+	PS_AUTO_FREE char *path = mapping->is_writable ? reachable_path(mapping) : NULL;
+	const struct stat wanted = {.st_dev = search->file->device, .st_ino = search->file->inode};
+
+	if (!path || !same_file(path, &wanted))
+		return 0;
+	for (size_t i = 0; i < search->count; i++) {
+		uint64_t within = search->offsets[i] - mapping->offset;
+
+		if (within < mapping->end - mapping->start && !search->addresses[i]) {
+			search->addresses[i] = mapping->start + within;
+			search->found++;
+		}
+	}
+	return search->found == search->count;
+}
+
+bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, size_t count)
+{
+	PS_AUTO_FREE uint64_t *addresses = ps_alloc(count, sizeof(*addresses));
+	struct search search = {file, places, addresses, count, 0};
+	bool found = each_mapping(pid, true, locate, &search) == 1;
+
+	memcpy(places, addresses, count * sizeof(*places));
+	return found;
+}
+
 static int open_first(const struct ps_mapping *mapping, void *context)
 {
 	struct ps_interpreter **interpreter = context;
@@ -143,24 +186,56 @@ void ps_process_explain(pid_t pid, int result)
 		       (int)pid);
 }
 
+static char *path_in_proc(pid_t pid, const char *name)
+{
+	return pid ? ps_format("/proc/%d/%s", (int)pid, name) : ps_format("/proc/self/%s", name);
+}
+
+int ps_process_open(pid_t pid, const char *name, int flags)
+{
+	PS_AUTO_FREE char *path = path_in_proc(pid, name);
+
+	return open(path, flags | O_CLOEXEC);
+}
+
+ino_t ps_process_namespace(pid_t pid, const char *kind)
+{
+	PS_AUTO_FREE char *name = ps_format("ns/%s", kind);
+	PS_AUTO_FREE char *path = path_in_proc(pid, name);
+	struct stat status;
+
+	return stat(path, &status) == 0 ? status.st_ino : 0;
+}
+
+static void parse_status(const char *line, struct ps_process_status *status)
+{
+	char *rest = strchr(line, ':');
+	long number = rest ? strtol(rest + 1, &rest, 10) : 0;
+
+	if (ps_starts_with(line, "State:\tZ"))
+		status->zombie = true;
+	else if (ps_starts_with(line, "Tgid:"))
+		status->leader = (pid_t)number;
+	else if (ps_starts_with(line, "PPid:"))
+		status->parent = (pid_t)number;
+	else if (rest && (ps_starts_with(line, "Uid:") || ps_starts_with(line, "Gid:")))
+		status->has_mixed_ids |= strtol(rest, NULL, 10) != number;
+	else if (ps_starts_with(line, "Seccomp:")) /* all that there is before Linux 5.9 */
+		status->seccomp_filters = number != 0;
+	else if (ps_starts_with(line, "Seccomp_filters:") && number)
+		status->seccomp_filters = (unsigned)number;
+}
+
 bool ps_process_status(pid_t pid, struct ps_process_status *status)
 {
-	PS_AUTO_FREE char *path = ps_format("/proc/%d/status", (int)pid);
+	PS_AUTO_FREE char *path = path_in_proc(pid, "status");
 	PS_AUTO_FCLOSE FILE *file = fopen(path, "re");
 	char line[256];
 
 	*status = (struct ps_process_status){0};
-	while (file && fgets(line, sizeof(line), file)) {
-		if (ps_starts_with(line, "State:\tZ"))
-			status->zombie = true;
-		if (ps_starts_with(line, "Tgid:"))
-			status->leader = (pid_t)strtol(line + strlen("Tgid:"), NULL, 10);
-		if (ps_starts_with(line, "PPid:")) {
-			status->parent = (pid_t)strtol(line + strlen("PPid:"), NULL, 10);
-			return true;
-		}
-	}
-	return false;
+	while (file && fgets(line, sizeof(line), file))
+		parse_status(line, status);
+	return status->leader != 0;
 }
 
 char *ps_process_variable(pid_t pid, const char *name)
@@ -178,10 +253,9 @@ char *ps_process_variable(pid_t pid, const char *name)
 
 char *ps_process_root(pid_t pid)
 {
-	PS_AUTO_FREE char *mounts = ps_format("/proc/%d/ns/mnt", (int)pid);
-	struct stat theirs;
+	ino_t mounts = ps_process_namespace(pid, "mnt");
 
-	if (stat(mounts, &theirs) < 0 || same_file("/proc/self/ns/mnt", &theirs))
+	if (!mounts || mounts == ps_process_namespace(0, "mnt"))
 		return ps_strdup("");
 	return ps_format("/proc/%d/root", (int)pid);
 }

@@ -7,7 +7,9 @@
 struct ps_mapping {
 	pid_t pid;
 	uint64_t start, end;
+	uint64_t offset;
 	ino_t inode;
+	bool is_code, is_writable;
 	char path[4096]; /* as the process saw it: perhaps in another namespace, or deleted since */
 };
 
@@ -21,6 +23,9 @@ int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
 /* That very file, under a path by which this process can open it; or NULL. */
 struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping);
 
+/* Turns offsets in a file into the addresses where the process has them writable, if it has. */
+bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, size_t count);
+
 /* By the name alone: a libperl or libruby; that, or a perl or ruby. */
 bool ps_is_interpreter_library(const char *path);
 bool ps_is_named_like_interpreter(const char *path);
@@ -31,6 +36,12 @@ char *ps_process_variable(pid_t pid, const char *name);
 /* What to put before a path of that process: nothing if it sees the files that we see. */
 char *ps_process_root(pid_t pid);
 
+/* Opens /proc/PID/NAME. Here and below, PID 0 is this process. */
+int ps_process_open(pid_t pid, const char *name, int flags);
+
+/* What stands for a process's namespace of that kind, such as "net"; or 0. */
+ino_t ps_process_namespace(pid_t pid, const char *kind);
+
 /* The interpreter that a process runs. */
 struct ps_interpreter *ps_process_interpreter(pid_t pid);
 
@@ -40,6 +51,8 @@ void ps_process_explain(pid_t pid, int result);
 struct ps_process_status {
 	pid_t leader, parent;
 	bool zombie;
+	bool has_mixed_ids; /* as after the exec of a setuid or setgid program */
+	unsigned seccomp_filters;
 };
 
 /* Fails, silently, if there is no such process or thread. */

@@ -119,3 +119,10 @@ uint64_t ps_now_ns(void)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
+
+uint64_t ps_random(void)
+{
+	uint64_t bits;
+
+	return getentropy(&bits, sizeof(bits)) == 0 ? bits : ps_now_ns();
+}

@@ -42,6 +42,9 @@ bool ps_starts_with(const char *text, const char *prefix);
 /* Reads a whole decimal number between the bounds. */
 bool ps_parse_number(const char *text, uint64_t least, uint64_t most, uint64_t *number);
 
+/* Unpredictable, wherever the system can manage that. */
+uint64_t ps_random(void);
+
 /* The clock that BPF programs read too. */
 uint64_t ps_now_ns(void);
 

@@ -1,0 +1,147 @@
+/*
+ * meter.c - counts inside the interpreter, for a tracer outside it.
+ *
+ * Perl and Ruby include this file, after they have defined:
+ *
+ *   METER_JOBS        which of METER_CALLS and METER_CACHE they can do
+ *   METER_MAILBOX     a name for the mailbox
+ *   METER_BELL        the two bells, each as a byte that can be assigned to
+ *   METER_CALL_BELL
+ *   METER_BELLS_TEXT  their addresses, for the assembler
+ *
+ * Counts go to memory that is shared with the tracer.  Nothing is ever read
+ * back from there as an address: what finds the counts is in a private arena.
+ *
+ * An event happens on a lane, which belongs to one Perl interpreter or one
+ * Ractor and so needs neither locks nor atomic sums.  It goes:
+ *
+ *   lane = meter_begin(owner, job); if (lane) { ...; meter_end(lane); }
+ *
+ * Nothing here calls malloc() or the interpreter, or changes errno.
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "meter_format.h"
+
+#define METER_INLINE __attribute__((always_inline, unused)) static __inline__
+#define METER_APART  __attribute__((noinline, unused)) static
+
+#define METER_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define METER_LOAD(place)         __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define METER_STORE(place, value)                                              \
+  __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
+#define METER_ADD(place, amount)                                               \
+  __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+
+struct meter_slot {
+    uint64_t key;
+    void *value;
+};
+
+/* From 64-bit hashes to pointers.  A key of 0 marks an empty slot. */
+struct meter_map {
+    struct meter_slot *slots;
+    uint32_t mask, count;
+};
+
+/* A call in progress.  Its place and level are the interpreter's to choose. */
+struct meter_frame {
+    struct meter_frame *below;
+    struct meter_frame *above; /* kept for the next call when this is the top */
+    struct meter_node *node;
+    const void *place;
+    int32_t level;
+    int32_t adopted; /* it was running before it could be counted */
+};
+
+/* A thread, fiber or coroutine. */
+struct meter_stack {
+    const void *id; /* NULL while it is spare */
+    const void *thread;
+    struct meter_frame *top; /* stale while it is its lane's current one */
+    struct meter_frame root;
+    struct meter_clock *clock;
+    struct meter_stack *next_spare;
+};
+
+/* What a lane hands on to the next owner, who adds to the same nodes. */
+struct meter_tables {
+    struct meter_map shortcuts; /* by the interpreter's keys; may be emptied */
+    struct meter_map known;     /* names by their text, nodes by their path */
+    struct meter_map stacks;
+    struct meter_stack *spare_stacks;
+    struct meter_node *next_node, *other, *root;
+    struct meter_tables *home; /* where these wait between two owners */
+    struct meter_tables *next_spare;
+};
+
+struct meter_lane {
+    uintptr_t owner; /* with the job in its low bits */
+    const uint32_t *lease;
+    int busy; /* in the middle of an event */
+    struct meter_frame *top;
+    const void *stack_id;
+    struct meter_clock *clock; /* NULL unless calls are timed */
+    struct meter_tables tables;
+    struct meter_stack *stack;
+} __attribute__((aligned(64)));
+
+/* Mapped once and never unmapped, so that any thread may look at any time.
+ * The kernel zeroes it in a child, however that was forked. */
+struct meter_state {
+    struct meter_lane lanes[METER_LANES];
+    int lock;
+    int joined; /* the memory below is this process's own, not its parent's */
+    uint32_t lanes_made;
+    uint64_t arena_used, node_count;
+    uint64_t next_doubt; /* when to ask whether a silent tracer lives */
+    struct meter_tables *spare_tables;
+};
+
+static struct {
+    struct meter_state *state;
+    struct meter_ticket ticket; /* in force */
+    unsigned job;               /* 0 if none is */
+    struct meter_header *header;
+    char *arena;
+} meter;
+
+/* The top of a lane that has no stack.  It is at no place and no level. */
+static struct meter_frame meter_no_frame = { 0, 0, 0, &meter, -1, 0 };
+
+/* A tracer finds it by its offset in the file, so it cannot be in .bss. */
+__attribute__((used, visibility("hidden"),
+               section(".probes"))) struct meter_mailbox METER_MAILBOX = {
+    { 0, 0, 0, 0, 0, 0 }, 0, 0
+};
+
+#define METER_ARENA_SIZE (METER_SCALE(meter.ticket.nodes) * 256)
+
+METER_INLINE void
+meter_lose(enum meter_loss cause)
+{
+    METER_ADD(meter.header->lost[cause], 1);
+}
+
+#include "meter_map.c"
+#include "meter_node.c"
+#include "meter_stack.c"
+#include "meter_socket.c"
+#include "meter_session.c"
+#include "meter_lane.c"

@@ -1,0 +1,202 @@
+/*
+ * meter_lane.c - giving each owner its lane, for the length of an event.
+ *
+ * Included from meter.c.  The lanes are a hash table that is read without the
+ * lock.
+ */
+
+#define METER_VACATED 1 /* an owner that lookups pass over */
+
+#define METER_OWNER(owner, job) ((uintptr_t)(owner) + (job))
+#define METER_HOME(owner)                                                      \
+  ((uint32_t)((uint32_t)((owner) >> 4) * 0x9e3779b1U)                          \
+   / (0x100000000 / METER_LANES))
+
+METER_INLINE void
+meter_end(struct meter_lane *lane)
+{
+    METER_STORE(lane->busy, 0);
+}
+
+/* Marks the lane busy, and returns its lease. */
+
+METER_INLINE uint32_t
+meter_occupy(struct meter_lane *lane)
+{
+    __atomic_store_n(&lane->busy, 1, __ATOMIC_RELAXED);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return METER_LOAD(*METER_LOAD(lane->lease));
+}
+
+/* meter_begin(), if that takes nothing but a few loads; otherwise NULL. */
+
+METER_INLINE struct meter_lane *
+meter_try_begin(const void *owner, unsigned job)
+{
+    struct meter_state *const state = METER_LOAD(meter.state);
+    const uintptr_t wanted = METER_OWNER(owner, job);
+    struct meter_lane *lane;
+
+    if (METER_UNLIKELY(!state))
+        return NULL;
+    lane = &state->lanes[METER_HOME(wanted)];
+    __asm__("" : "+r"(lane)); /* or GCC works it out anew for each field */
+    if (METER_UNLIKELY(METER_LOAD(lane->owner) != wanted || lane->busy))
+        return NULL;
+    if (METER_UNLIKELY(meter_occupy(lane) & METER_LEASE_DOUBTFUL)) {
+        meter_end(lane);
+        return NULL;
+    }
+    return lane;
+}
+
+/* The owner's lane; or with OR_VACANT, the first that it could have. */
+
+static struct meter_lane *
+meter_find_lane(uintptr_t wanted, int or_vacant)
+{
+    struct meter_state *const state = METER_LOAD(meter.state);
+    int i;
+
+    for (i = 0; state && i < METER_LANES; i++) {
+        struct meter_lane *const lane =
+            &state->lanes[(METER_HOME(wanted) + i) % METER_LANES];
+        const uintptr_t owner = METER_LOAD(lane->owner);
+
+        if (owner == wanted || (or_vacant && owner <= METER_VACATED))
+            return lane;
+        if (!owner)
+            break;
+    }
+    return NULL;
+}
+
+static int
+meter_new_tables(struct meter_tables *tables)
+{
+    struct meter_state *const state = meter.state;
+
+    if (state->spare_tables) {
+        *tables = *state->spare_tables;
+        state->spare_tables = tables->next_spare;
+        return 1;
+    }
+    memset(tables, 0, sizeof(*tables));
+    state->lanes_made++;
+    tables->root = (struct meter_node *)meter_allocate(sizeof(*tables->root));
+    tables->home = (struct meter_tables *)meter_allocate(sizeof(*tables));
+    return tables->root && tables->home && meter_map_grow(&tables->shortcuts)
+           && meter_map_grow(&tables->known) && meter_map_grow(&tables->stacks)
+           && (tables->other = meter_new_node(tables, METER_ROOT, METER_OTHER));
+}
+
+/* The lock is held. */
+
+static struct meter_lane *
+meter_claim_lane(uintptr_t wanted)
+{
+    struct meter_lane *lane = meter_find_lane(wanted, 0);
+
+    if (lane)
+        return lane;
+    lane = meter_find_lane(wanted, 1);
+    if (!lane || !meter_new_tables(&lane->tables)) {
+        meter_lose(METER_LOST_ROOM);
+        return NULL;
+    }
+    lane->stack = NULL;
+    lane->stack_id = NULL;
+    lane->top = &meter_no_frame;
+    lane->lease = &meter.header->lease;
+    METER_STORE(lane->owner, wanted);
+    return lane;
+}
+
+/* Whether an event of this job may count.  If not, meter_begin() is NULL. */
+
+METER_INLINE int
+meter_wants(unsigned job)
+{
+    return METER_LOAD(meter.job) != (METER_CALLS | METER_CACHE) - job
+           || meter_has_mail();
+}
+
+/* Returns NULL if the event is not to be counted. */
+
+METER_APART struct meter_lane *
+meter_begin(const void *owner, unsigned job)
+{
+    const uintptr_t wanted = METER_OWNER(owner, job);
+    struct meter_lane *lane = meter_find_lane(wanted, 0);
+    int saved_errno;
+    sigset_t signals;
+
+    if (lane && lane->busy) {
+        meter_lose(METER_LOST_INTERRUPTED);
+        return NULL;
+    }
+    if (lane) {
+        const uint32_t doubts = meter_occupy(lane) & METER_LEASE_DOUBTFUL;
+
+        if (!doubts
+            || (doubts == METER_LEASE_PENDING && !meter_has_mail()
+                && meter_nanoseconds() < METER_LOAD(meter.state->next_doubt)))
+            return lane;
+        meter_end(lane);
+        lane = NULL;
+    }
+
+    saved_errno = errno;
+    if (meter_lock(&signals)) {
+        meter_attend(METER_RUNG);
+        if (meter.job == job && !(meter.header->lease & METER_LEASE_OVER)
+            && (lane = meter_claim_lane(wanted)))
+            meter_occupy(lane);
+        meter_unlock(&signals);
+    }
+    errno = saved_errno;
+    return lane;
+}
+
+/* A signal handler has jumped out of an event, and may have left the lane's
+ * tables half changed.  So they are not used again. */
+
+METER_APART void
+meter_recover(const void *owner, unsigned job)
+{
+    struct meter_lane *const lane = meter_find_lane(METER_OWNER(owner, job), 0);
+
+    if (lane && lane->busy) {
+        meter_lose(METER_LOST_INTERRUPTED);
+        if (lane->stack && lane->stack->clock)
+            lane->stack->clock->node = 0;
+        METER_STORE(lane->owner, METER_VACATED);
+        meter_end(lane);
+    }
+}
+
+/* The owner is finished.  Its keys mean nothing to the next one. */
+
+METER_APART void
+meter_release(const void *owner)
+{
+    const int saved_errno = errno;
+    struct meter_lane *lane;
+    sigset_t signals;
+
+    if (!METER_LOAD(meter.job) || !meter_lock(&signals))
+        return;
+    lane = meter_find_lane(METER_OWNER(owner, meter.job), 0);
+    if (lane && !lane->busy) {
+        if (lane->stack)
+            meter_restart(lane);
+        meter_park(lane, NULL);
+        meter_map_clear(&lane->tables.shortcuts);
+        lane->tables.next_spare = meter.state->spare_tables;
+        meter.state->spare_tables = lane->tables.home;
+        *lane->tables.home = lane->tables;
+        METER_STORE(lane->owner, METER_VACATED);
+    }
+    meter_unlock(&signals);
+    errno = saved_errno;
+}

@@ -1,0 +1,228 @@
+/*
+ * meter_stack.c - the calls in progress, and their time.
+ *
+ * Included from meter.c.  The interpreter's own stack is the truth, and these
+ * frames only follow it: whenever the two disagree, the interpreter drops the
+ * frames that are gone and adopts those that are missing.
+ */
+
+METER_APART uint64_t
+meter_nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+METER_INLINE uint64_t
+meter_now(void)
+{
+#ifdef __x86_64__
+    if (!METER_UNLIKELY(!(meter.ticket.flags & METER_TSC)))
+        return __builtin_ia32_rdtsc();
+#endif
+    return meter_nanoseconds();
+}
+
+/* Makes FRAME the top.  The time since the last change goes to the old top. */
+
+METER_INLINE void
+meter_move(struct meter_lane *lane, struct meter_frame *frame)
+{
+    struct meter_node *const before = lane->top->node;
+    struct meter_clock *const clock = lane->clock;
+
+    lane->top = frame;
+    if (clock) {
+        const uint64_t now = meter_now(), since = clock->since;
+
+        clock->since = now;
+        clock->node = (uintptr_t)frame->node;
+        before->counts[METER_TICKS] += now - since;
+    }
+}
+
+METER_INLINE void
+meter_push(struct meter_lane *lane, struct meter_node *node, const void *place,
+           int32_t level, int adopted)
+{
+    struct meter_frame *const frame = lane->top->above;
+
+    node->counts[METER_ENTRIES] += !adopted;
+    frame->node = node;
+    frame->place = place;
+    frame->level = level;
+    frame->adopted = adopted;
+    meter_move(lane, frame);
+}
+
+/* KEY stands for a function, and must change whenever its names do. */
+#define METER_EDGE(lane, key) meter_mix(key, (uintptr_t)(lane)->top->node)
+
+/* Counts a call that has been seen before from the same callers, or fails. */
+
+METER_INLINE int
+meter_try_enter(struct meter_lane *lane, uint64_t key, const void *place,
+                int32_t level)
+{
+    struct meter_node *const node =
+        (struct meter_node *)meter_recall(lane, METER_EDGE(lane, key));
+
+    if (METER_UNLIKELY(!node || !lane->top->above))
+        return 0;
+    meter_push(lane, node, place, level, 0);
+    return 1;
+}
+
+/* Gives the meter_name() of a function. */
+typedef const char *meter_namer(struct meter_lane *lane, const void *subject);
+
+METER_APART void
+meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
+            const void *subject, const void *place, int32_t level, int adopted)
+{
+    const uint64_t edge = METER_EDGE(lane, key);
+    struct meter_node *node = (struct meter_node *)meter_recall(lane, edge);
+    struct meter_frame *const top = lane->top;
+
+    if (!node) {
+        const char *name = (const char *)meter_recall(lane, key);
+
+        if (!name) {
+            const int saved_errno = errno;
+
+            name = namer(lane, subject);
+            errno = saved_errno;
+            meter_remember(lane, key, (void *)(uintptr_t)name);
+        }
+        node = meter_callee(lane, top->node, name);
+        meter_remember(lane, edge, node);
+    }
+    if (!top->above) {
+        struct meter_frame *const frame =
+            (struct meter_frame *)meter_allocate(sizeof(*frame));
+
+        if (!frame) {
+            node->counts[METER_ENTRIES] += !adopted;
+            meter_lose(METER_LOST_ROOM);
+            return;
+        }
+        frame->below = top;
+        top->above = frame;
+    }
+    meter_push(lane, node, place, level, adopted);
+}
+
+METER_INLINE void
+meter_leave(struct meter_lane *lane)
+{
+    lane->top->node->counts[METER_RETURNS]++;
+    meter_move(lane, lane->top->below);
+}
+
+/* The top call has ended unseen. */
+
+static void
+meter_drop(struct meter_lane *lane)
+{
+    if (!lane->top->adopted)
+        meter_lose(METER_LOST_RETURNS);
+    meter_move(lane, lane->top->below);
+}
+
+/* Empties the current stack, whose id has passed to a new fiber. */
+
+METER_APART void
+meter_restart(struct meter_lane *lane)
+{
+    lane->top = &lane->stack->root;
+    if (lane->clock) {
+        lane->clock->node = 0;
+        lane->clock->since = meter_now();
+    }
+}
+
+static struct meter_stack *
+meter_new_stack(struct meter_tables *tables)
+{
+    const uint64_t limit = METER_CLOCK_SLOTS(meter.ticket.nodes);
+    struct meter_stack *stack = tables->spare_stacks;
+    uint64_t at = 0;
+
+    if (stack) {
+        tables->spare_stacks = stack->next_spare;
+        return stack;
+    }
+    stack = (struct meter_stack *)meter_allocate(sizeof(*stack));
+    if (!stack)
+        return NULL;
+    stack->root.node = tables->root;
+    stack->root.level = -1;
+    if (meter.ticket.flags & METER_TIMED) {
+        at = meter_take(&meter.header->clocks, 1, limit);
+        if (at == limit)
+            meter_lose(METER_LOST_ROOM);
+        else
+            stack->clock =
+                (struct meter_clock *)(void *)METER_AT(METER_CLOCKS_AT) + at;
+    }
+    return stack;
+}
+
+/* Leaves the current stack for one of THREAD.  An empty one is not kept, and a
+ * suspended fiber's time is not shown until it resumes. */
+
+static void
+meter_park(struct meter_lane *lane, const void *thread)
+{
+    struct meter_stack *const stack = lane->stack;
+
+    if (!stack)
+        return;
+    stack->top = lane->top;
+    if (stack->clock && stack->thread == thread)
+        stack->clock->node = 0;
+    if (stack->top == &stack->root) {
+        stack->id = NULL;
+        stack->next_spare = lane->tables.spare_stacks;
+        lane->tables.spare_stacks = stack;
+    }
+    lane->stack = NULL;
+    lane->stack_id = NULL;
+    lane->top = &meter_no_frame;
+}
+
+enum meter_switch { METER_NO_STACK, METER_NEW_STACK, METER_OLD_STACK };
+
+/* Makes the stack of that id the current one. */
+
+METER_APART enum meter_switch
+meter_switch(struct meter_lane *lane, const void *id, const void *thread)
+{
+    struct meter_tables *const tables = &lane->tables;
+    const uint64_t key = meter_mix(0, (uintptr_t)id);
+    struct meter_stack *stack;
+    int is_new;
+
+    meter_park(lane, thread);
+    stack = (struct meter_stack *)meter_get(&tables->stacks, key);
+    is_new = !stack || stack->id != id;
+    if (is_new) {
+        if (!meter_map_reserve(&tables->stacks)
+            || !(stack = meter_new_stack(tables))) {
+            meter_lose(METER_LOST_ROOM);
+            return METER_NO_STACK;
+        }
+        meter_put(&tables->stacks, key, stack);
+        stack->id = id;
+    }
+    stack->thread = thread;
+    lane->stack = stack;
+    lane->top = stack->top;
+    lane->clock = stack->clock;
+    if (is_new)
+        meter_restart(lane);
+    lane->stack_id = id;
+    return is_new ? METER_NEW_STACK : METER_OLD_STACK;
+}
