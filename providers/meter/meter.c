@@ -43,6 +43,7 @@
 #define METER_APART  __attribute__((noinline, unused)) static
 
 #define METER_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define METER_LIKELY(condition)   __builtin_expect(!!(condition), 1)
 #define METER_LOAD(place)         __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define METER_STORE(place, value)                                              \
   __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
@@ -65,9 +66,9 @@ struct meter_frame {
     struct meter_frame *below;
     struct meter_frame *above; /* kept for the next call when this is the top */
     struct meter_node *node;
-    const void *place;
     int32_t level;
     int32_t adopted; /* it was running before it could be counted */
+    const void *place;
 };
 
 /* A thread, fiber or coroutine. */
@@ -91,16 +92,19 @@ struct meter_tables {
     struct meter_tables *next_spare;
 };
 
+/* Other threads look at the first cache line, which therefore seldom changes.
+ */
 struct meter_lane {
-    uintptr_t owner; /* with the job in its low bits */
+    uintptr_t owner;       /* with the job in its low bits */
+    uintptr_t quick_owner; /* the same, if meter_quick_now() will do */
     const uint32_t *lease;
-    int busy; /* in the middle of an event */
+    int busy __attribute__((aligned(64))); /* in the middle of an event */
     struct meter_frame *top;
     const void *stack_id;
     struct meter_clock *clock; /* NULL unless calls are timed */
     struct meter_tables tables;
     struct meter_stack *stack;
-} __attribute__((aligned(64)));
+};
 
 /* Mapped once and never unmapped, so that any thread may look at any time.
  * The kernel zeroes it in a child, however that was forked. */
@@ -114,6 +118,11 @@ struct meter_state {
     struct meter_tables *spare_tables;
 };
 
+static struct meter_lane meter_no_lane;
+
+/* The lane to try before any is looked up. */
+static struct meter_lane *meter_likely_lane = &meter_no_lane;
+
 static struct {
     struct meter_state *state;
     struct meter_ticket ticket; /* in force */
@@ -123,7 +132,7 @@ static struct {
 } meter;
 
 /* The top of a lane that has no stack.  It is at no place and no level. */
-static struct meter_frame meter_no_frame = { 0, 0, 0, &meter, -1, 0 };
+static struct meter_frame meter_no_frame = { 0, 0, 0, -1, 0, &meter };
 
 /* A tracer finds it by its offset in the file, so it cannot be in .bss. */
 __attribute__((used, visibility("hidden"),

@@ -18,14 +18,14 @@ meter_end(struct meter_lane *lane)
     METER_STORE(lane->busy, 0);
 }
 
-/* Marks the lane busy, and returns its lease. */
+/* Marks the lane busy, and only then looks at its lease. */
 
 METER_INLINE uint32_t
 meter_occupy(struct meter_lane *lane)
 {
-    __atomic_store_n(&lane->busy, 1, __ATOMIC_RELAXED);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    return METER_LOAD(*METER_LOAD(lane->lease));
+    lane->busy = 1;
+    __asm__ __volatile__("" : : : "memory");
+    return *lane->lease & METER_LEASE_DOUBTFUL;
 }
 
 /* meter_begin(), if that takes nothing but a few loads; otherwise NULL. */
@@ -33,17 +33,19 @@ meter_occupy(struct meter_lane *lane)
 METER_INLINE struct meter_lane *
 meter_try_begin(const void *owner, unsigned job)
 {
-    struct meter_state *const state = METER_LOAD(meter.state);
     const uintptr_t wanted = METER_OWNER(owner, job);
-    struct meter_lane *lane;
+    struct meter_lane *lane = METER_LOAD(meter_likely_lane);
 
-    if (METER_UNLIKELY(!state))
+    if (METER_UNLIKELY(lane->quick_owner != wanted)) {
+        if (lane == &meter_no_lane)
+            return NULL;
+        lane = &meter.state->lanes[METER_HOME(wanted)];
+        if (lane->quick_owner != wanted)
+            return NULL;
+    }
+    if (METER_UNLIKELY(lane->busy))
         return NULL;
-    lane = &state->lanes[METER_HOME(wanted)];
-    __asm__("" : "+r"(lane)); /* or GCC works it out anew for each field */
-    if (METER_UNLIKELY(METER_LOAD(lane->owner) != wanted || lane->busy))
-        return NULL;
-    if (METER_UNLIKELY(meter_occupy(lane) & METER_LEASE_DOUBTFUL)) {
+    if (METER_UNLIKELY(meter_occupy(lane))) {
         meter_end(lane);
         return NULL;
     }
@@ -108,7 +110,9 @@ meter_claim_lane(uintptr_t wanted)
     lane->stack_id = NULL;
     lane->top = &meter_no_frame;
     lane->lease = &meter.header->lease;
-    METER_STORE(lane->owner, wanted);
+    meter_set_owner(lane, wanted);
+    if (meter_likely_lane->owner <= METER_VACATED)
+        METER_STORE(meter_likely_lane, lane);
     return lane;
 }
 
@@ -136,7 +140,7 @@ meter_begin(const void *owner, unsigned job)
         return NULL;
     }
     if (lane) {
-        const uint32_t doubts = meter_occupy(lane) & METER_LEASE_DOUBTFUL;
+        const uint32_t doubts = meter_occupy(lane);
 
         if (!doubts
             || (doubts == METER_LEASE_PENDING && !meter_has_mail()
@@ -170,7 +174,7 @@ meter_recover(const void *owner, unsigned job)
         meter_lose(METER_LOST_INTERRUPTED);
         if (lane->stack && lane->stack->clock)
             lane->stack->clock->node = 0;
-        METER_STORE(lane->owner, METER_VACATED);
+        meter_set_owner(lane, METER_VACATED);
         meter_end(lane);
     }
 }
@@ -195,7 +199,7 @@ meter_release(const void *owner)
         lane->tables.next_spare = meter.state->spare_tables;
         meter.state->spare_tables = lane->tables.home;
         *lane->tables.home = lane->tables;
-        METER_STORE(lane->owner, METER_VACATED);
+        meter_set_owner(lane, METER_VACATED);
     }
     meter_unlock(&signals);
     errno = saved_errno;

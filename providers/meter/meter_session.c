@@ -181,6 +181,13 @@ meter_rejoin(void)
     munmap(parent, METER_SIZE(meter.ticket.nodes));
 }
 
+static void
+meter_set_owner(struct meter_lane *lane, uintptr_t owner)
+{
+    METER_STORE(lane->owner, owner);
+    METER_STORE(lane->quick_owner, METER_QUICK_NOW_WILL_DO ? owner : 0);
+}
+
 static int
 meter_any_busy(void)
 {
@@ -216,7 +223,7 @@ meter_quit(void)
         return;
     for (i = 0; i < METER_LANES; i++) {
         if (state->lanes[i].owner)
-            METER_STORE(state->lanes[i].owner, 0);
+            meter_set_owner(&state->lanes[i], 0);
     }
     meter_unmap();
     state->joined = 0;

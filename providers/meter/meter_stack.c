@@ -15,46 +15,59 @@ meter_nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-METER_INLINE uint64_t
+/* A call to the C library, even one not taken, would cost every event the
+ * saving of registers. */
+#ifdef __x86_64__
+#  define meter_quick_now() __builtin_ia32_rdtsc()
+#  define METER_QUICK_NOW_WILL_DO                                              \
+    ((meter.ticket.flags & (METER_TIMED | METER_TSC)) != METER_TIMED)
+#else
+#  define meter_quick_now()       meter_nanoseconds()
+#  define METER_QUICK_NOW_WILL_DO 1
+#endif
+
+static uint64_t
 meter_now(void)
 {
-#ifdef __x86_64__
-    if (!METER_UNLIKELY(!(meter.ticket.flags & METER_TSC)))
-        return __builtin_ia32_rdtsc();
-#endif
-    return meter_nanoseconds();
+    return METER_QUICK_NOW_WILL_DO ? meter_quick_now() : meter_nanoseconds();
 }
 
-/* Makes FRAME the top.  The time since the last change goes to the old top. */
+/* Makes FRAME the top.  The time since the last change goes to the old top.
+ * Here and below, QUICK means that the lane came from meter_try_begin(). */
 
 METER_INLINE void
-meter_move(struct meter_lane *lane, struct meter_frame *frame)
+meter_move(struct meter_lane *lane, struct meter_frame *frame, int quick)
 {
-    struct meter_node *const before = lane->top->node;
+    const struct meter_frame *const before = lane->top;
     struct meter_clock *const clock = lane->clock;
 
     lane->top = frame;
     if (clock) {
-        const uint64_t now = meter_now(), since = clock->since;
+        const uint64_t now = quick ? meter_quick_now() : meter_now();
+        const uint64_t ticks = now - clock->since;
 
         clock->since = now;
+        __asm__ __volatile__(""
+                             :
+                             :
+                             : "memory"); /* or a crash could count it twice */
         clock->node = (uintptr_t)frame->node;
-        before->counts[METER_TICKS] += now - since;
+        before->node->counts[METER_TICKS] += ticks;
     }
 }
 
 METER_INLINE void
 meter_push(struct meter_lane *lane, struct meter_node *node, const void *place,
-           int32_t level, int adopted)
+           int32_t level, int adopted, int quick)
 {
     struct meter_frame *const frame = lane->top->above;
 
     node->counts[METER_ENTRIES] += !adopted;
     frame->node = node;
-    frame->place = place;
     frame->level = level;
     frame->adopted = adopted;
-    meter_move(lane, frame);
+    frame->place = place;
+    meter_move(lane, frame, quick);
 }
 
 /* KEY stands for a function, and must change whenever its names do. */
@@ -63,15 +76,15 @@ meter_push(struct meter_lane *lane, struct meter_node *node, const void *place,
 /* Counts a call that has been seen before from the same callers, or fails. */
 
 METER_INLINE int
-meter_try_enter(struct meter_lane *lane, uint64_t key, const void *place,
-                int32_t level)
+meter_quick_enter(struct meter_lane *lane, uint64_t key, const void *place,
+                  int32_t level)
 {
     struct meter_node *const node =
         (struct meter_node *)meter_recall(lane, METER_EDGE(lane, key));
 
     if (METER_UNLIKELY(!node || !lane->top->above))
         return 0;
-    meter_push(lane, node, place, level, 0);
+    meter_push(lane, node, place, level, 0, 1);
     return 1;
 }
 
@@ -111,14 +124,21 @@ meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
         frame->below = top;
         top->above = frame;
     }
-    meter_push(lane, node, place, level, adopted);
+    meter_push(lane, node, place, level, adopted, 0);
 }
 
 METER_INLINE void
+meter_quick_leave(struct meter_lane *lane)
+{
+    lane->top->node->counts[METER_RETURNS]++;
+    meter_move(lane, lane->top->below, 1);
+}
+
+static void
 meter_leave(struct meter_lane *lane)
 {
     lane->top->node->counts[METER_RETURNS]++;
-    meter_move(lane, lane->top->below);
+    meter_move(lane, lane->top->below, 0);
 }
 
 /* The top call has ended unseen. */
@@ -128,7 +148,7 @@ meter_drop(struct meter_lane *lane)
 {
     if (!lane->top->adopted)
         meter_lose(METER_LOST_RETURNS);
-    meter_move(lane, lane->top->below);
+    meter_move(lane, lane->top->below, 0);
 }
 
 /* Empties the current stack, whose id has passed to a new fiber. */

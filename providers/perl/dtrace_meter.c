@@ -49,22 +49,48 @@ S_meter_mix_hek(uint64_t hash, const HEK *hek)
     return hash;
 }
 
-/* No address will do for a sub: closures are many CVs with one body, a sub can
- * be renamed, and memory is used again.  So this hashes the names themselves,
- * with the serial number that a body's padlists share. */
+/* No one address will do for a sub: closures are many CVs with one body, a sub
+ * can be renamed, and memory is used again.  A body is known by its first op
+ * and by the serial number that its padlists share. */
+
+METER_INLINE uint64_t
+S_meter_body(const CV *cv)
+{
+    return meter_mix(PTR2UV(CvSTART(cv)),
+                     (uint64_t)CvPADLIST(cv)->xpadl_id << 32);
+}
+
+/* Most Perl subs keep the glob or name that they were compiled with for as long
+ * as their body lives, so that its address does for the names.  Otherwise this
+ * is NULL. */
+
+METER_INLINE const void *
+S_meter_lasting_name(const CV *cv)
+{
+    const GV *const gv = ((XPVCV *)MUTABLE_PTR(SvANY(cv)))->xcv_gv_u.xcv_gv;
+
+    if (CvNAMED(cv))
+        return CvNAME_HEK((CV *)cv);
+    if (UNLIKELY(CvFLAGS(cv) & (CVf_CVGV_RC | CVf_CLONED)) && !CvANON(cv))
+        return NULL;
+    return LIKELY(gv && SvFLAGS(gv) & SVpgv_GP && GvGP(gv)) ? GvEGV(gv) : NULL;
+}
 
 METER_INLINE uint64_t
 S_meter_key(CV *cv, bool is_xs)
 {
-    HV *stash;
-    const HEK *const name = S_dtrace_sub_hek(cv, &stash);
+    const void *const lasting = is_xs ? NULL : S_meter_lasting_name(cv);
+    const HEK *name;
     uint64_t hash;
+    HV *stash;
 
     if (is_xs)
         hash = meter_mix(meter_mix(0, PTR2UV(CvFILE(cv))), PTR2UV(CvXSUB(cv)));
     else
-        hash = meter_mix(PTR2UV(CvSTART(cv)),
-                         (uint64_t)CvPADLIST(cv)->xpadl_id << 32);
+        hash = S_meter_body(cv);
+    if (lasting)
+        return meter_mix(hash, PTR2UV(lasting));
+    name = S_dtrace_sub_hek(cv, &stash);
     return S_meter_mix_hek(S_meter_mix_hek(hash, name),
                            S_dtrace_stash_hek(stash));
 }
@@ -204,9 +230,8 @@ S_meter_enter_slowly(pTHX_ CV *cv, I32 level)
 }
 
 METER_INLINE void
-S_meter_enter(pTHX_ CV *cv, bool is_xs)
+S_meter_enter(pTHX_ CV *cv, uint64_t key, bool is_xs)
 {
-    const uint64_t key = S_meter_key(cv, is_xs);
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_SUB_LEVEL(si->si_cxix) + is_xs;
     struct meter_lane *const lane = meter_try_begin(DTRACE_OWNER, METER_CALLS);
@@ -214,9 +239,9 @@ S_meter_enter(pTHX_ CV *cv, bool is_xs)
     if (LIKELY(lane)) {
         const struct meter_frame *const top = lane->top;
 
-        if (LIKELY(top->place == si ? top->level < level
-                                    : top->place == si->si_prev)
-            && LIKELY(meter_try_enter(lane, key, si, level))) {
+        if (LIKELY(LIKELY(top->place == si) ? top->level < level
+                                            : top->place == si->si_prev)
+            && LIKELY(meter_quick_enter(lane, key, si, level))) {
             meter_end(lane);
             return;
         }
@@ -252,7 +277,7 @@ S_meter_leave(pTHX_ const PERL_SI *si, I32 level)
 
     if (LIKELY(lane)) {
         if (LIKELY(DTRACE_IS_TOP(lane, si, level))) {
-            meter_leave(lane);
+            meter_quick_leave(lane);
             meter_end(lane);
             return;
         }
@@ -261,10 +286,19 @@ S_meter_leave(pTHX_ const PERL_SI *si, I32 level)
     S_meter_leave_slowly(aTHX_ si, level);
 }
 
+METER_APART void
+S_meter_enter_renamed(pTHX_ CV *cv)
+{
+    S_meter_enter(aTHX_ cv, S_meter_key(cv, FALSE), FALSE);
+}
+
 void
 Perl_dtrace_meter_entry(pTHX_ CV *cv)
 {
-    S_meter_enter(aTHX_ cv, FALSE);
+    if (LIKELY(S_meter_lasting_name(cv)))
+        S_meter_enter(aTHX_ cv, S_meter_key(cv, FALSE), FALSE);
+    else
+        S_meter_enter_renamed(aTHX_ cv);
 }
 
 void
@@ -309,7 +343,7 @@ Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags)
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_XS_LEVEL(si->si_cxix);
 
-    S_meter_enter(aTHX_ cv, TRUE);
+    S_meter_enter(aTHX_ cv, S_meter_key(cv, TRUE), TRUE);
     if (UNLIKELY(PERL_DTRACE_XS_ENABLED()))
         Perl_dtrace_call_xs(aTHX_ cv, flags);
     else

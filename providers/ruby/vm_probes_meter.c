@@ -119,20 +119,44 @@ probe_meter_settle(struct meter_lane *lane, const rb_execution_context_t *ec, in
     return true;
 }
 
-METER_INLINE void
-probe_meter_enter(const rb_execution_context_t *ec)
+METER_APART void
+probe_meter_enter_slowly(const rb_execution_context_t *ec, uint64_t key)
 {
     struct meter_lane *lane = probe_meter_begin(ec, METER_CALLS);
     if (!lane) return;
 
-    const int32_t level = PROBE_LEVEL(ec);
-    if (LIKELY(lane->stack_id == ec && probe_meter_running_p(lane->top, ec, level - 1)) ||
-        probe_meter_settle(lane, ec, level - 1)) {
-        const uint64_t key = probe_meter_method_key(rb_vm_frame_method_entry(ec->cfp));
+    if (probe_meter_settle(lane, ec, PROBE_LEVEL(ec) - 1)) {
+        meter_enter(lane, key, probe_meter_name_method, ec->cfp, NULL, PROBE_LEVEL(ec), false);
+    }
+    meter_end(lane);
+}
 
-        if (!meter_try_enter(lane, key, NULL, level)) {
-            meter_enter(lane, key, probe_meter_name_method, ec->cfp, NULL, level, false);
-        }
+METER_INLINE void
+probe_meter_enter(const rb_execution_context_t *ec)
+{
+    const uint64_t key = probe_meter_method_key(rb_vm_frame_method_entry(ec->cfp));
+    const int32_t level = PROBE_LEVEL(ec);
+    struct meter_lane *lane = meter_try_begin(PROBE_METER_OWNER(ec), METER_CALLS);
+
+    if (LIKELY(lane != NULL)) {
+        const bool done = lane->stack_id == ec && probe_meter_running_p(lane->top, ec, level - 1) &&
+                          meter_quick_enter(lane, key, NULL, level);
+        meter_end(lane);
+        if (LIKELY(done)) return;
+    }
+    probe_meter_enter_slowly(ec, key);
+}
+
+METER_APART void
+probe_meter_leave_slowly(const rb_execution_context_t *ec)
+{
+    struct meter_lane *lane = probe_meter_begin(ec, METER_CALLS);
+    if (!lane) return;
+
+    if (probe_meter_settle(lane, ec, PROBE_LEVEL(ec))) {
+        /* A continuation can bring back frames that had returned. */
+        probe_meter_adopt(lane, ec, PROBE_LEVEL(ec));
+        if (lane->top->level == PROBE_LEVEL(ec)) meter_leave(lane);
     }
     meter_end(lane);
 }
@@ -140,17 +164,15 @@ probe_meter_enter(const rb_execution_context_t *ec)
 METER_INLINE void
 probe_meter_leave(const rb_execution_context_t *ec)
 {
-    struct meter_lane *lane = probe_meter_begin(ec, METER_CALLS);
-    if (!lane) return;
+    struct meter_lane *lane = meter_try_begin(PROBE_METER_OWNER(ec), METER_CALLS);
 
-    const int32_t level = PROBE_LEVEL(ec);
-    /* A continuation can bring back frames that had returned. */
-    if (UNLIKELY(lane->stack_id != ec || lane->top->level != level) &&
-        probe_meter_settle(lane, ec, level)) {
-        probe_meter_adopt(lane, ec, level);
+    if (LIKELY(lane != NULL)) {
+        const bool on_top = lane->stack_id == ec && lane->top->level == PROBE_LEVEL(ec);
+        if (LIKELY(on_top)) meter_quick_leave(lane);
+        meter_end(lane);
+        if (LIKELY(on_top)) return;
     }
-    if (LIKELY(lane->top->level == level)) meter_leave(lane);
-    meter_end(lane);
+    probe_meter_leave_slowly(ec);
 }
 
 void
