@@ -162,6 +162,7 @@ include providers/meter/local.mk
 include tests/unit/local.mk
 include tests/cli/local.mk
 include tests/tracer/local.mk
+include tests/meter/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.
 tidy_sources = $(src_libprobesmith_la_SOURCES) $(probesmith_SOURCES) $(bpf_sources) $(unit_sources) \

@@ -218,7 +218,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n" \
 	"      --table-size N   call paths, or classes at sites, to keep (default: 262144)\n"
 #define VIA_HELP \
-	"      --via WAY        meter (where there is one) or probes (which need root)\n"
+	"      --via WAY        meter or probes: by default the meter, where there is one\n"
 #define FORCE_HELP \
 	"      --force          trace a Perl with upstream's provider, which can crash it\n"
 

@@ -178,7 +178,8 @@ void ps_process_explain(pid_t pid, int result)
 		       "run",
 		       (int)pid);
 	else if (result == -EACCES || result == -EPERM)
-		ps_say("process %d may not be read by this user: run this command as root",
+		ps_say("process %d may not be read by this user: run this command as root, or as "
+		       "its own user",
 		       (int)pid);
 	else
 		ps_say("process %d is not a Perl or Ruby interpreter: `pgrep -a 'perl|ruby'` lists "

@@ -37,7 +37,7 @@ load tracer
 
 @test "a command's children can be stopped and continued" {
 	need_perl
-	run -0 record_perl calls 'use POSIX; $pid = fork or do { kill STOP => $$; exit 5 };
+	run -0 --separate-stderr record_perl calls 'use POSIX; $pid = fork or do { kill STOP => $$; exit 5 };
 		waitpid $pid, WUNTRACED; print WIFSTOPPED(${^CHILD_ERROR_NATIVE}); kill CONT => $pid; wait; print $? >> 8'
 	assert_equal "$output" 15
 }
@@ -71,9 +71,9 @@ load tracer
 	need_perl
 	cp /usr/bin/perl plain-perl
 	printf '#!/bin/sh\nexec ruby "$@"\n' >shim
-	run -1 unprivileged "$PROBESMITH" calls -- "$PERL_BIN" -e 'mkdir "ran"'
+	run -1 unprivileged "$PROBESMITH" calls --via probes -- "$PERL_BIN" -e 'mkdir "ran"'
 	assert_contains "$output" CAP_SYS_ADMIN 'as root'
-	run -1 unshare -Ur "$PROBESMITH" calls -- "$PERL_BIN" -e 'mkdir "ran"'
+	run -1 unshare -Ur "$PROBESMITH" calls --via probes -- "$PERL_BIN" -e 'mkdir "ran"'
 	assert_contains "$output" 'BPF is forbidden' 'privileged container'
 	refuses 1 'has no probes|probesmith build perl' calls -- ./plain-perl -e 'mkdir "ran"'
 	refuses 1 'is a Perl|probesmith calls' cache -- "$PERL_BIN" -e 'mkdir "ran"'
@@ -98,4 +98,8 @@ load tracer
 	refuses 2 '--format takes' calls --format yaml -p 1
 	refuses 2 'does not tell its format' calls -o r.yaml -p 1
 	refuses 2 'calls has no option --depth' calls --depth 1 -p 1
+	refuses 2 'flow has no option --via' flow --via meter -p 1
+	refuses 2 "--via takes meter or probes, not 'bpf'" calls --via bpf -p 1
+	refuses 2 'the meter cannot do --binary' cache --via METER --binary ruby
+	refuses 2 '--sort self needs times' calls --no-time --sort self -p 1
 }

@@ -78,7 +78,7 @@ load tracer
 
 @test "a command and its child run on, unarmed, after SIGKILL of the tracer" {
 	need_perl && private_copy "$PERL_BIN"
-	start_target "$PROBESMITH" calls -- "$COPY" -e '$| = 1; sub work {}
+	start_target "$PROBESMITH" calls --via probes -- "$COPY" -e '$| = 1; sub work {}
 		fork or do { print getppid, " $$\n"; <STDIN>; work(); exit }; wait; print "done $?\n"'
 	local parent child
 	read -r parent child <target.out
@@ -162,7 +162,7 @@ contained() {
 
 @test "a tracer that is itself in a pid namespace" {
 	need_perl
-	unshare --mount --pid --fork --mount-proc "$PROBESMITH" calls -o r.json -- "$PERL_BIN" -e 'sub work {} fork; work(); wait'
+	unshare --mount --pid --fork --mount-proc "$PROBESMITH" calls --via probes -o r.json -- "$PERL_BIN" -e 'sub work {} fork; work(); wait'
 	expect '[.exact, counts("work")]' '[true,[2,2]]'
 }
 

@@ -7,6 +7,7 @@ setup() {
 	need_bpf_build && need_tracing && need_program jq || return
 	cd "$BATS_TEST_TMPDIR" || return
 	STARTED=()
+	AS=() # a command to run the tracer under
 }
 
 end_later() {
@@ -23,9 +24,17 @@ teardown() {
 	} 2>/dev/null
 }
 
+# set_way SUBCOMMAND: WAY is the option that chooses VIA, where there is a choice.
+VIA=probes
+set_way() {
+	WAY=()
+	[[ -z $VIA || ! $1 =~ ^(calls|cache)$ ]] || WAY=(--via "$VIA")
+}
+
 # record SUBCOMMAND ARGUMENTS...
 record() {
-	"$PROBESMITH" "$1" -o r.json "${@:2}"
+	set_way "$1"
+	"${AS[@]}" "$PROBESMITH" "$1" "${WAY[@]}" -o r.json "${@:2}"
 }
 
 # record_perl SUBCOMMAND PROGRAM [OPTIONS...], and the same for Ruby.
@@ -84,14 +93,15 @@ is_tracing_or_gone() {
 start_tracing() {
 	local errors=tracer${#STARTED[@]}.err
 	"$@" >report.txt 2>"$errors" 3>&- &
-	TRACER=$!
+	TRACER=$! TRACER_ERRORS=$errors
 	end_later "$TRACER"
 	wait_until is_tracing_or_gone "$errors"
 	assert_contains "$(<"$errors")" 'Ctrl-C ends'
 }
 
 start_tracer() {
-	start_tracing "$PROBESMITH" "$@"
+	set_way "$1"
+	start_tracing "${AS[@]}" "$PROBESMITH" "$1" "${WAY[@]}" "${@:2}"
 }
 
 stop_tracer() {

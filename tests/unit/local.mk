@@ -1,4 +1,7 @@
 unit_tests = tests/unit/arguments tests/unit/notes tests/unit/recording tests/unit/text
+if HAVE_METER
+unit_tests += tests/unit/image
+endif
 unit_sources = $(unit_tests:=.c) tests/unit/unit.h
 unit_libraries = src/libprobesmith.la $(CMOCKA_LIBS)
 EXTRA_DIST += $(unit_sources)
@@ -10,6 +13,8 @@ endif
 
 tests_unit_arguments_SOURCES = tests/unit/arguments.c
 tests_unit_arguments_LDADD = $(unit_libraries)
+tests_unit_image_SOURCES = tests/unit/image.c
+tests_unit_image_LDADD = $(unit_libraries)
 tests_unit_notes_SOURCES = tests/unit/notes.c
 tests_unit_notes_LDADD = $(unit_libraries)
 tests_unit_recording_SOURCES = tests/unit/recording.c

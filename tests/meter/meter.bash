@@ -1,0 +1,57 @@
+# What the meter's tests share. The tracer chooses its own way, unless a test sets VIA.
+# shellcheck disable=SC2034 # The variables are for the tests.
+
+load ../tracer/tracer
+
+VIA=''
+NO_PRIVILEGE=(setpriv --bounding-set=-all --inh-caps=-all)
+
+expect_metered() {
+	expect '[.source, .exact, .lost]' '["meter",true,{}]' "$@"
+}
+
+# is_metered PID: whether it holds a meter's memory.
+is_metered() {
+	grep -q probesmith-meter "/proc/$1/maps"
+}
+
+is_unmetered() {
+	! is_metered "$1"
+}
+
+tracer_said() {
+	grep -q "$1" "$TRACER_ERRORS"
+}
+
+# both_ways SUBCOMMAND COMMAND...: leaves meter.json and probes.json.
+both_ways() {
+	local way
+	for way in meter probes; do
+		"$PROBESMITH" "$1" --via "$way" -o "$way.json" -- "${@:2}" >"$way.out" 2>"$way.err" </dev/null || true
+	done
+}
+
+# Addresses differ from run to run.
+# shellcheck disable=SC2016 # jq's variables.
+COMPARISONS='
+def plain: gsub("0x[0-9a-f]+"; "0x");
+def title: "\(.package) \(.name) \(.file) \(.native) \(.singleton)" | plain;
+def sums: reduce .[] as [$key, $count] ({}; .[$key] += $count) | with_entries(select(.value > 0));
+def functions: [.functions[] | ["calls \(title):\(.line)", .calls], ["returns \(title)", .returns]] | sums;
+def edges: .tree as $tree | [.functions[] | title] as $titles
+	| [range($tree.parent | length) | $tree.parent[.] as $parent
+	| ["\(if $parent < 0 then "" else $titles[$tree.function[$parent]] end) > \($titles[$tree.function[.]])", $tree.calls[.]]] | sums;
+def sites: [(.sites[] | "\(.file):\(.line) \(.method)" as $site | ["\($site) hits", .hits],
+	((.reasons, .classes) | to_entries[] | [("\($site) \(.key)" | plain), .value])),
+	(.invalidations[] | ["\(.file):\(.line) clears \(.class) \(.method)" | plain] + [.count])] | sums;'
+
+# expect_same QUERY: both ways are exact, and agree on something that is not empty.
+expect_same() {
+	local way
+	for way in meter probes; do
+		expect '[.source, .lost]' "[\"$way\",{}]" "$way.json"
+		jq -S "$COMPARISONS $1" "$way.json" >"$way.txt"
+	done
+	[[ $(<meter.txt) != '{}' ]] || fail 'nothing was counted'
+	diff probes.txt meter.txt
+}
