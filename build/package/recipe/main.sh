@@ -44,6 +44,8 @@ step_install() {
 	install_interpreter "$1"
 	chmod -R u+w,go-w -- "$1"
 	rm -rf -- "${1:?}/usr/local"
+	# Only executable files are sure to be stripped.
+	find "$STAGED" -type f -name '*.so' -exec chmod +x {} +
 	tidy_install
 	forget_build_directory
 	claim_scripts

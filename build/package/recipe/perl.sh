@@ -6,8 +6,10 @@ LICENSE='(GPL-1.0-or-later OR Artistic-1.0-Perl) AND BSD-2-Clause'
 LICENSE_FILES='Artistic Copying'
 DEVELOPMENT_FILES=('lib/*/*/CORE/*.h')
 
-# Use the system's zlib and bzip2, which get its security updates.
 set_package_environment() {
+	# MakeMaker would give modules a RUNPATH to the system's own library folder.
+	export MAKEFLAGS="${MAKEFLAGS-} LD_RUN_PATH="
+	# Use the system's zlib and bzip2, which get its security updates.
 	export BUILD_ZLIB=False ZLIB_INCLUDE=/usr/include ZLIB_LIB=/usr/lib
 	export BUILD_BZIP2=0 BZIP2_INCLUDE=/usr/include BZIP2_LIB=/usr/lib
 }

@@ -86,6 +86,15 @@ check_objects() {
 		"$(readelf --notes "$library" | sed -n 's/.*Build ID: //p')"
 }
 
+# The stripped library still describes its structs. The program asks for its own stack.
+# shellcheck disable=SC2016 # Perl and Ruby.
+assert_shows_stack() {
+	local program='sub waiting { system "probesmith", "stack", "-p", $$ } waiting()'
+	[[ $1 == perl ]] || program='def waiting = system("probesmith", "stack", "-p", $$.to_s); waiting'
+	run -0 as root life "${PACKAGE[$1]}" -e "$program"
+	[[ $output =~ (main::|Object#)waiting ]] || fail "$output"
+}
+
 check_life() {
 	local package=${PACKAGE[$1]} before
 	once "deb-$1" build_first "$1"
@@ -93,6 +102,7 @@ check_life() {
 	root_with_kit life
 	as root life sh -ec "apt-get install -qy /shared/deb-$1/${package}_*.deb"
 	assert_traces life "$1" "$package"
+	assert_shows_stack "$1"
 	as user life "$package" "${@:2}"
 	as root life dpkg --purge "$package"
 
