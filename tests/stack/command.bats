@@ -138,6 +138,7 @@ start_held_by_tracer() {
 	start_target "$PROBESMITH" flow -o /dev/null -- "$PERL_BIN" -e 'BEGIN { syswrite STDOUT, "$$\n" }' -e "$1"
 	TRACER=$TARGET
 	TARGET=$(head -n 1 target.out)
+	end_later "$TARGET"
 	wait_until target_said ready
 	run ! is_untraced
 }

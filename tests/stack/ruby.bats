@@ -90,7 +90,6 @@ agrees() {
 	refuses 1 'cannot be read|wrong kind of data' stack -p "$TARGET" -o r.json
 	expect '[.threads[] | [(.frames | length > 0), (.error | type)]]' '[[true,"null"],[false,"string"]]'
 	is_untraced
-	kill -KILL "$TARGET"
 }
 
 @test "data damaged at random never crash or hang the reader" {

@@ -9,6 +9,15 @@ setup() {
 	STARTED=()
 }
 
+# A target that is damaged, or inside a signal handler, may not heed SIGTERM.
+teardown() {
+	((${#STARTED[@]})) || return 0
+	{
+		kill -KILL "${STARTED[@]}" || true
+		wait "${STARTED[@]}" || true
+	} 2>/dev/null
+}
+
 CASES=$TOP_SRCDIR/tests/stack
 
 snapshot() {
