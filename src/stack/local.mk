@@ -21,6 +21,8 @@ if HAVE_BPF
 src_libprobesmith_la_SOURCES += src/stack/outer.c src/stack/outer.h
 endif
 
-dist_doc_DATA += docs/stack.md
+dist_doc_DATA += docs/stack.md docs/tutorial.md docs/tutorial.png
+tutorialdir = $(docdir)/tutorial
+dist_tutorial_DATA = docs/tutorial/shop.psgi docs/tutorial/shop.ru
 
 include tests/stack/local.mk
