@@ -92,6 +92,9 @@ struct meter_tables {
     struct meter_tables *next_spare;
 };
 
+#define METER_OWNER(owner, job) ((uintptr_t)(owner) + (job))
+#define METER_VACATED           1 /* an owner that lookups pass over */
+
 /* Other threads look at the first cache line, which therefore seldom changes.
  */
 struct meter_lane {
@@ -112,7 +115,6 @@ struct meter_state {
     struct meter_lane lanes[METER_LANES];
     int lock;
     int joined; /* the memory below is this process's own, not its parent's */
-    uint32_t lanes_made;
     uint64_t arena_used, node_count;
     uint64_t next_doubt; /* when to ask whether a silent tracer lives */
     struct meter_tables *spare_tables;

@@ -5,9 +5,6 @@
  * lock.
  */
 
-#define METER_VACATED 1 /* an owner that lookups pass over */
-
-#define METER_OWNER(owner, job) ((uintptr_t)(owner) + (job))
 #define METER_HOME(owner)                                                      \
   ((uint32_t)((uint32_t)((owner) >> 4) * 0x9e3779b1U)                          \
    / (0x100000000 / METER_LANES))
@@ -84,7 +81,6 @@ meter_new_tables(struct meter_tables *tables)
         return 1;
     }
     memset(tables, 0, sizeof(*tables));
-    state->lanes_made++;
     tables->root = (struct meter_node *)meter_allocate(sizeof(*tables->root));
     tables->home = (struct meter_tables *)meter_allocate(sizeof(*tables));
     return tables->root && tables->home && meter_map_grow(&tables->shortcuts)
@@ -152,7 +148,7 @@ meter_begin(const void *owner, unsigned job)
 
     saved_errno = errno;
     if (meter_lock(&signals)) {
-        meter_attend(METER_RUNG);
+        meter_attend(METER_RUNG, owner);
         if (meter.job == job && !(meter.header->lease & METER_LEASE_OVER)
             && (lane = meter_claim_lane(wanted)))
             meter_occupy(lane);

@@ -157,7 +157,6 @@ meter_join(enum meter_occasion occasion, int is_leased)
         return error;
     }
     state->arena_used = state->node_count = 0;
-    state->lanes_made = 0;
     state->spare_tables = NULL;
     state->next_doubt = meter_nanoseconds() + METER_DOUBT_NS;
     state->joined = 1;
@@ -203,19 +202,23 @@ meter_any_busy(void)
  * and the barrier here saves every event from needing one between the two. */
 
 static void
-meter_quit(void)
+meter_quit(const void *caller)
 {
     struct meter_state *const state = meter.state;
-    int i;
+    int i, is_alone = 1;
 
     METER_STORE(meter.header->lease, METER_LEASE_OVER);
     for (i = 0; i < METER_LANES; i++) {
-        if (state->lanes[i].owner)
+        const uintptr_t owner = state->lanes[i].owner;
+
+        if (owner)
             METER_STORE(state->lanes[i].lease, &meter_no_lease);
+        is_alone &=
+            owner <= METER_VACATED || owner == METER_OWNER(caller, meter.job);
     }
     if (meter_any_busy())
         return;
-    if (state->lanes_made > 1
+    if (!is_alone
         && (syscall(SYS_membarrier, METER_REGISTER_BARRIER, 0) != 0
             || syscall(SYS_membarrier, METER_BARRIER, 0) != 0))
         meter_pause();
@@ -267,15 +270,16 @@ meter_set_bells(void)
     }
 }
 
-/* Catches up with forks and with tracers.  The lock is held. */
+/* Catches up with forks and with tracers.  The lock is held.  CALLER is the
+ * owner of this thread's lane, if it can have one. */
 
 static void
-meter_attend(enum meter_occasion occasion)
+meter_attend(enum meter_occasion occasion, const void *caller)
 {
     if (meter.header && !meter.state->joined)
         meter_rejoin();
     if (meter.header && meter_is_abandoned())
-        meter_quit();
+        meter_quit(caller);
     if (meter_has_mail()
         && !(meter.header && meter.header->lease & METER_LEASE_OVER)) {
         const uint64_t secret = METER_LOAD(METER_MAILBOX.ticket.secret);
@@ -298,7 +302,7 @@ meter_attend_now(enum meter_occasion occasion)
     sigset_t signals;
 
     if (meter_lock(&signals)) {
-        meter_attend(occasion);
+        meter_attend(occasion, NULL);
         meter_unlock(&signals);
     }
     errno = saved_errno;

@@ -133,9 +133,14 @@ static void forked(struct ps_family *family, const struct ps_news *news)
 
 		if (!arm->mapped || !arm->known->usable)
 			continue;
-		/* A ticket is inherited. */
+
+		struct ps_arm *inherited = ps_member_arm(child, arm->known, family->catalog);
+
+		/* A child has its parent's ticket, and whatever kept its parent's meter from us. */
+		if (inherited->metered && arm->links.count && !child->joined)
+			ps_member_probe(child, inherited, family->catalog);
 		if (arm->metered && arm->armed_ns < news->time_ns)
-			ps_member_arm(child, arm->known, family->catalog)->mapped = true;
+			inherited->mapped = true;
 		else
 			runs(family, child, arm->known, family->holding ? HELD : news->time_ns);
 	}

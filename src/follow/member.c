@@ -48,6 +48,7 @@ void ps_member_probe(struct ps_member *member, struct ps_arm *arm, struct ps_cat
 			    : ps_uprobe_attach(plan->program, known->interpreter->file,
 					       plan->probes, plan->count, member->pid, &arm->links);
 
+	arm->metered = false;
 	arm->armed_ns = error ? UINT64_MAX : ps_now_ns();
 	arm->failed = !usable || (error && error != -ESRCH);
 	if (!arm->failed)

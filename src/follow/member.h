@@ -38,5 +38,7 @@ bool ps_member_has_ended(const struct ps_member *member);
  * yet. */
 struct ps_arm *ps_member_arm(struct ps_member *member, struct ps_known *known,
 			     struct ps_catalog *catalog);
+
+/* The arm's meter is not to be had, or there is none. */
 void ps_member_probe(struct ps_member *member, struct ps_arm *arm, struct ps_catalog *catalog);
 void ps_member_exec(struct ps_member *member);

@@ -12,7 +12,7 @@ setup() {
 	need_program bpftrace setpriv
 }
 
-@test 'the demo traces Perl from outside, and Ruby from inside' {
+@test 'the demo follows a running Perl, and meters both languages' {
 	run -0 "$TOP_SRCDIR/build/demo"
 	assert_contains "$output" 'perl@5.40.1 is up to date' 'ruby@3.3.8 is up to date' \
 		$'hello\n-> foo (-e:1)\n<- foo (-e:1)\nworld\n-> foo (-e:1)\n<- foo (-e:1)\n' Pod::Simple class_changed
@@ -21,5 +21,5 @@ setup() {
 
 @test 'without the privilege to trace, it runs the rest and says what is needed' {
 	run -0 setpriv --bounding-set -sys_admin,-bpf,-perfmon "$TOP_SRCDIR/build/demo"
-	assert_contains "$output" 'Perl: skipped' 'needs root' class_changed
+	assert_contains "$output" skipped 'needs root' Pod::Simple class_changed
 }

@@ -122,7 +122,7 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 	run -0 --separate-stderr record_perl calls 'sub work {} work(); open M, "/proc/self/maps";
 		($from, $to) = map hex, map /^(\w+)-(\w+).*probesmith-meter/, <M>; $from += 65536;
 		$SIG{SEGV} = sub { syscall 10, $from, $to - $from, 3; $handled++; die if $dies };
-		for $dies (0, 1) { eval { syscall 10, $from, $to - $from, 1; work() } }
+		for $dies (0, 1) { eval { syscall 10, $from, $to - $from, 1; utf8::is_utf8(1) } }
 		sub after { work() } after() for 1 .. 10; print $handled'
 	assert_equal "$output" 2
 	expect '[(.lost | keys), (stacks | ."after;work")]' '[["interrupted_events"],10]'
