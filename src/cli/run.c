@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "model/code.h"
 #include "report/flow.h"
 
 #define REFRESH_NS 1000000000
@@ -82,7 +81,7 @@ static int summarize(struct ps_session *session, struct run *run)
 		return -1;
 	ps_session_read(session, &recording);
 	ps_recording_sort(&recording, PS_BY_DEFAULT);
-	ps_recording_quote_code(&recording);
+	ps_recording_quote_code(&recording, ps_session_whereabouts(session));
 	if (reporting->view.order != PS_BY_DEFAULT)
 		ps_recording_sort(&recording, reporting->view.order);
 	if (run->drawn)

@@ -1,5 +1,6 @@
 #include "follow/session.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
@@ -20,6 +21,7 @@ struct ps_session {
 	struct ps_family family;
 	struct ps_launch launch;
 	struct ps_links everywhere;
+	struct ps_whereabouts whereabouts;
 	int epoll, signals;
 	bool interrupted, waiting;
 	uint64_t began_ns, stopped_ns;
@@ -47,6 +49,8 @@ static int open_process(struct ps_session *session)
 	pid_t pid = session->options.pid;
 	struct ps_process_status status;
 
+	session->whereabouts = (struct ps_whereabouts){ps_process_open(pid, "cwd", O_PATH),
+						       ps_process_open(pid, "root", O_PATH)};
 	/* A meter counts from the moment that it is rung. */
 	session->began_ns = ps_now_ns();
 	if (ps_process_status(pid, &status) && ps_family_open(&session->family, status.leader) < 0)
@@ -145,8 +149,11 @@ struct ps_session *ps_session_open(const struct ps_session_options *options)
 {
 	struct ps_session *session = ps_alloc(1, sizeof(*session));
 
-	*session = (struct ps_session){
-		.options = *options, .epoll = -1, .signals = -1, .started = time(NULL)};
+	*session = (struct ps_session){.options = *options,
+				       .whereabouts = {-1, -1},
+				       .epoll = -1,
+				       .signals = -1,
+				       .started = time(NULL)};
 	if (prepare(session) == 0)
 		return session;
 	ps_session_close(session);
@@ -273,6 +280,11 @@ void ps_session_read(struct ps_session *session, struct ps_recording *recording)
 	ps_family_losses(&session->family, recording);
 }
 
+struct ps_whereabouts ps_session_whereabouts(const struct ps_session *session)
+{
+	return session->whereabouts;
+}
+
 bool ps_session_met_interpreter(const struct ps_session *session)
 {
 	if (ps_catalog_has_usable(&session->catalog))
@@ -301,6 +313,8 @@ int ps_session_close(struct ps_session *session)
 	while (launch->running)
 		await_events(session, -1);
 	ps_links_wait();
+	ps_closep(&session->whereabouts.directory);
+	ps_closep(&session->whereabouts.root);
 	ps_closep(&session->epoll);
 	ps_closep(&session->signals);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "follow/catalog.h"
+#include "model/code.h"
 
 struct ps_session_options {
 	struct ps_source_options source;
@@ -29,6 +30,9 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context);
 /* Fills in what is known before the run; the other reads all that has been counted so far. */
 void ps_session_describe(const struct ps_session *session, struct ps_recording *recording);
 void ps_session_read(struct ps_session *session, struct ps_recording *recording);
+
+/* Where the process that was given by its pid was, at the start. */
+struct ps_whereabouts ps_session_whereabouts(const struct ps_session *session);
 
 /* Says so if it did not. */
 bool ps_session_met_interpreter(const struct ps_session *session);

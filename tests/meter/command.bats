@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The meter under `-- COMMAND`, whatever the command does to its surroundings.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 
 load meter
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The meter's times, its threads, and its limits.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 
 load meter
 

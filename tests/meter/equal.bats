@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The meter and the probes count the same.
+# shellcheck disable=SC2016
 
 load meter
 
@@ -26,7 +27,6 @@ export PERL_HASH_SEED=1
 @test "Perl: pod2man, json_pp and piconv" {
 	need_perl
 	local bin=${PERL_BIN%/*} pod
-	# shellcheck disable=SC2016 # Perl.
 	pod=$("$PERL_BIN" -MConfig -e 'print "$Config{privlib}/pod/perlsub.pod"')
 	both_ways calls "$PERL_BIN" "$bin/pod2man" "$pod"
 	expect_same '[functions, edges] | add'

@@ -23,6 +23,20 @@ load tracer
 	assert_contains "$(<r.txt)" 'two (sites.rb:4)' 'classes: A 50, B 50' 'reasons: class_changed 99, cold 1' 'A#three (sites.rb:5)'
 }
 
+@test "a running program's lines are found from its own directory and root" {
+	need_ruby && mkdir app hidden
+	# shellcheck disable=SC2016 # Ruby.
+	echo '$stdout.syswrite("ready\n"); $stdin.gets; 1.abs; far; $stdout.syswrite("done\n"); sleep' >app/near.rb
+	# shellcheck disable=SC2016 # The inner shell's.
+	start_target unshare --mount sh -c 'mount -t tmpfs none hidden && echo "def far; 1.ord; end" >hidden/far.rb &&
+		cd app && exec "$0" --disable-gems -r ../hidden/far.rb near.rb' "$RUBY_BIN"
+	start_tracer cache -p "$TARGET" -o r.json
+	proceed
+	wait_until target_said 'done'
+	stop_tracer
+	expect '[(site("abs") | .file, (.code | contains("1.abs"))), site("ord").code]' '["near.rb",true,"def far; 1.ord; end"]'
+}
+
 @test "sites of different programs that have the same number are kept apart" {
 	need_ruby
 	record_ruby cache '1.abs; exec(ENV["RUBY_BIN"], "--disable-gems", "-e", "1.ord")'

@@ -14,10 +14,12 @@ def use(object)
   object.work
 end
 
+# Lends one definition to many classes.
 module Source
   def work; end
 end
 
+# Its == is called by a send, after the instruction's own check.
 class Equal
   def ==(_other)
     true

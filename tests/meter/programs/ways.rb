@@ -11,6 +11,7 @@ module Greeting
   def shared; end
 end
 
+# Has a method of each kind.
 class Base
   attr_reader :value
 
@@ -37,7 +38,7 @@ class Base
   end
 
   def throws
-    catch(:out) { 2.times { throw :out } }
+    catch(:out) { 2.times { |number| throw :out if number == 1 } }
   end
 
   def raises
@@ -47,6 +48,7 @@ class Base
   end
 end
 
+# Puts a second class through the same sites.
 class Derived < Base
   include Greeting
   alias old_greet greet
