@@ -173,16 +173,21 @@ void ps_write_changes(FILE *out, const struct ps_recording *recording, const str
 	size_t limit = view->top ? view->top : DEFAULT_ROWS, changed = 0;
 	struct table table = {0};
 	const char *titles[2];
+	bool untimed = recording->untimed || view->base->untimed;
+	enum ps_order order = untimed ? PS_BY_CALLS : order_of(view);
 
 	ps_write_losses(out, view->base, "the base is ");
 	ps_write_losses(out, recording, "");
 	write_totals(out, view->base, recording);
-	add_rows(&table, view->base, BEFORE, order_of(view));
-	add_rows(&table, recording, AFTER, order_of(view));
+	add_rows(&table, view->base, BEFORE, order);
+	add_rows(&table, recording, AFTER, order);
 	merge(&table);
+	/* Times that only one side has would all look like changes. */
+	for (size_t i = 0; untimed && i < table.count; i++)
+		table.rows[i].figures[BEFORE][1] = table.rows[i].figures[AFTER][1];
 	if (view->order != PS_BY_NAME)
 		ps_sort(table.rows, table.count, sizeof(*table.rows), by_change);
-	choose_titles(recording->kind, order_of(view), titles);
+	choose_titles(recording->kind, order, titles);
 	fprintf(out, "\n%11s %11s %11s %11s  NAME\n", titles[0], "CHANGE", titles[1], "CHANGE");
 	for (size_t i = 0; i < table.count; i++) {
 		const struct row *row = &table.rows[i];

@@ -26,6 +26,10 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 		assert_equal "$(head -n 2 r.folded)" $'main::top 1\nmain::top;main::odd 1'
 		"$PROBESMITH" report r.json | diff r.txt -
 	done
+	mv r.json untimed.json
+	record_perl calls "$NAPS; nap()"
+	run -0 "$PROBESMITH" report r.json --base untimed.json
+	assert_contains "$output" '1 of 1 changed rows' main::nap
 }
 
 @test "Ruby: a suspended fiber has no time until it resumes, and a waiting thread has" {
