@@ -68,7 +68,7 @@ shows_inner() {
 	end_later "$TARGET"
 	wait_until is_reading
 	rm "$LIBRARY" "$COPY"
-	[[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [123] ]] || skip 'Yama forbids it'
+	! yama_restricts || skip 'Yama forbids it'
 	shows_inner unprivileged
 }
 

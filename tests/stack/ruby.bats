@@ -83,6 +83,16 @@ agrees() {
 	sample_busy_target "$CASES/busy.rb"
 }
 
+@test "threads that keep waking, starting and ending do not keep it from an answer" {
+	start_ruby -e '50.times { Thread.new { loop { sleep 0.001 } }.name = "waker" }; $stdout.syswrite("ready\n")
+		loop { Thread.new { Fiber.new { 1 }.resume }.join }'
+	for _ in {1..10}; do
+		snapshot
+		expect '[.threads[] | select(.name == "waker")] | length' 50
+	done
+	is_untraced
+}
+
 @test "a damaged name gives an error for that thread alone" {
 	start_ruby -robjspace -e 'def doomed; sleep; end; thread = Thread.new { doomed }; Thread.pass until thread.stop?
 		$stdout.syswrite(ObjectSpace.dump(RubyVM::InstructionSequence.of(method(:doomed)).label) + "\n"); sleep'

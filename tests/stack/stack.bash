@@ -3,8 +3,13 @@
 
 load ../tracer/tracer
 
+yama_restricts() {
+	[[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) == [123] ]]
+}
+
 setup() {
 	need_program jq || return
+	((EUID == 0)) || ! yama_restricts || skip_or_fail 'ptrace needs root here' || return
 	cd "$BATS_TEST_TMPDIR" || return
 	STARTED=()
 }
