@@ -27,12 +27,6 @@ static int write_outputs(struct ps_reporting *reporting, const struct ps_snapsho
 	return status;
 }
 
-static int visit_mapping(const struct ps_mapping *mapping, void *context)
-{
-	(void)context;
-	return ps_is_named_like_interpreter(mapping->path);
-}
-
 static int show_stacks(pid_t pid, struct ps_reporting *reporting)
 {
 	struct ps_process_status process;
@@ -47,8 +41,7 @@ static int show_stacks(pid_t pid, struct ps_reporting *reporting)
 	PS_AUTO_FREE char *why = NULL;
 	enum ps_inspect_result result = ps_inspect(&inspection, &snapshot, &why);
 
-	if (result == PS_INSPECT_NO_LAYOUT &&
-	    ps_process_each_mapping(pid, visit_mapping, NULL) == 0)
+	if (result == PS_INSPECT_NO_INTERPRETER)
 		ps_process_explain(pid, 0);
 	else if (why)
 		ps_say("%s", why);

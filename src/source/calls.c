@@ -26,8 +26,8 @@ static int check_provider(const struct calls *calls, const struct ps_interpreter
 		return -1;
 	}
 	if (interpreter->language == &ps_ruby) {
-		ps_say("%s has only upstream's probes, which fire only while the program has a "
-		       "TracePoint on, such as TracePoint.new {}.enable: "
+		ps_say("%s has only upstream's probes, which can crash it, and fire only while "
+		       "the program has a TracePoint on, such as TracePoint.new {}.enable: "
 		       "`probesmith build ruby` makes a Ruby that needs none",
 		       path);
 		return 0;

@@ -207,6 +207,12 @@ static uint64_t find_reader(struct inspector *inspector)
 	return table;
 }
 
+static int is_interpreter(const struct ps_mapping *mapping, void *context)
+{
+	(void)context;
+	return ps_is_named_like_interpreter(mapping->path);
+}
+
 enum ps_inspect_result ps_inspect(const struct ps_inspection *inspection,
 				  struct ps_snapshot *snapshot, char **why)
 {
@@ -233,7 +239,9 @@ enum ps_inspect_result ps_inspect(const struct ps_inspection *inspection,
 			"with this `probesmith build`, and restart the process",
 			pid);
 		ps_memory_close(&inspector.memory);
-		return PS_INSPECT_NO_LAYOUT;
+		return ps_process_each_mapping(pid, is_interpreter, NULL) > 0
+			       ? PS_INSPECT_FAILED
+			       : PS_INSPECT_NO_INTERPRETER;
 	}
 
 	PS_AUTO_FREE void *layout = inspector.layout = ps_alloc(1, inspector.reader->layout_size);

@@ -18,7 +18,7 @@ struct ps_inspection {
 enum ps_inspect_result {
 	PS_INSPECT_DONE, /* though a thread may have a fault */
 	PS_INSPECT_NO_ACCESS,
-	PS_INSPECT_NO_LAYOUT,
+	PS_INSPECT_NO_INTERPRETER,
 	PS_INSPECT_FAILED,
 };
 

@@ -5,7 +5,6 @@
 
 #include "calls.skel.h"
 #include "stack/inspect.h"
-#include "target/process.h"
 #include "util/text.h"
 
 #define PATIENCE_NS 1000000000
@@ -107,12 +106,6 @@ static void start_thread(const struct ps_backtrace *thread, const struct ps_hold
 		bpf_map_delete_elem(starts, &task->inner_tid);
 }
 
-static int is_interpreter(const struct ps_mapping *mapping, void *context)
-{
-	(void)context;
-	return ps_is_named_like_interpreter(mapping->path);
-}
-
 /* Thread ids are looked up in one pid namespace: that of the first interpreter that is read. */
 static bool enter_namespace(struct ps_outer *outer, pid_t pid)
 {
@@ -140,8 +133,7 @@ void ps_outer_read(struct ps_outer *outer, const pid_t *pids, size_t count)
 		PS_AUTO_FREE char *why = NULL;
 
 		if (enter_namespace(outer, pids[i]) &&
-		    ps_inspect(&inspection, &snapshot, &why) != PS_INSPECT_DONE && !warned &&
-		    ps_process_each_mapping(pids[i], is_interpreter, NULL) > 0) {
+		    ps_inspect(&inspection, &snapshot, &why) == PS_INSPECT_FAILED && !warned) {
 			ps_say("calls that are already running will be missing: %s", why);
 			warned = true;
 		}
