@@ -59,6 +59,13 @@ main::fib: 10 (50.00%) app.pl:1'
 main::f0: 100.00 ms (100.00%) app.pl:1'
 }
 
+@test "a recording without times shows calls alone" {
+	need_program chromium
+	jq '.timed = false' "$SAVED/calls.json" >untimed.json
+	run -0 visit untimed.json 'say(rows("functions")[0])'
+	assert_equal "$output" '10|main::fib app.pl:1'
+}
+
 @test "faults have their own columns" {
 	need_program chromium
 	run -0 visit "$SAVED/faults.json" 'say(rows("functions")[0]); clickFrame(1, 0.9); say(find("#pointed").textContent.trim())'

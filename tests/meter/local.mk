@@ -12,13 +12,14 @@ dist_doc_DATA += docs/meter.md docs/meter-protocol.md
 
 meter_build = ./probesmith build --keep $(1) >&2 && ./probesmith prefix $(1)
 
+# The tests take a Perl and a Ruby, so the releases go in pairs.
 check-meter-matrix: all
-	set -e; set -- $(RUBY_RELEASES); for perl in $(PERL_RELEASES); do \
-		./probesmith build --keep "perl@$$perl"; ./probesmith build --keep "ruby@$$1"; \
-		$(AM_TESTS_ENVIRONMENT) PROBESMITH_TEST_PERL="perl@$$perl" PROBESMITH_TEST_RUBY="ruby@$$1" \
-			$(BATS) $(top_srcdir)/tests/meter; \
-		shift; \
-	done
+	$(AM_TESTS_ENVIRONMENT) status=0; set -- $(PERL_RELEASES); for ruby in $(RUBY_RELEASES); do \
+		./probesmith build --keep "perl@$$1" && ./probesmith build --keep "ruby@$$ruby" && \
+		PROBESMITH_TEST_PERL="perl@$$1" PROBESMITH_TEST_RUBY="ruby@$$ruby" \
+			$(BATS) $(top_srcdir)/tests/meter || status=1; \
+		test $$# = 1 || shift; \
+	done; exit $$status
 
 bench: all
 	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && \

@@ -28,7 +28,7 @@ spew( "$dir/provider.c", <<'END' );
 END
 my @strict = qw(-O2 -Wall -Wextra -Wc++-compat -Wdeclaration-after-statement -Wshadow -Werror
     -Wno-unused-function);
-is capture( @cc, @strict, '-iquote', top_srcdir . '/providers/perl',
+is capture( @cc, @strict, ( map { ( '-iquote', top_srcdir . "/providers/$_" ) } qw(perl meter) ),
     '-c', "$dir/provider.c", '-o', "$dir/provider.o" )->{output}, '',
     'the provider compiles without a warning';
 
