@@ -1,6 +1,7 @@
 #include "follow/family.h"
 
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "follow/metering.h"
 #include "follow/sideband.h"
@@ -207,6 +208,12 @@ void ps_family_update(struct ps_family *family)
 	ps_metering_update(family, false);
 }
 
+/* A child that is held, or an orphan, is one of these before it is known by its pid. */
+static bool has_children(void)
+{
+	return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
 /* A member's last deeds must be read before it is forgotten. */
 bool ps_family_sweep(struct ps_family *family)
 {
@@ -229,7 +236,8 @@ bool ps_family_sweep(struct ps_family *family)
 			link = &member->next;
 		}
 	}
-	return family->members || (meter && ps_meter_is_counting(meter, 0));
+	return family->members || (meter && ps_meter_is_counting(meter, 0)) ||
+	       (family->is_command && has_children());
 }
 
 void ps_family_hold_new(struct ps_family *family, pid_t pid)
@@ -237,7 +245,7 @@ void ps_family_hold_new(struct ps_family *family, pid_t pid)
 	struct ps_process_status status;
 
 	ps_family_update(family);
-	if (!family->catalog->meter || !family->members)
+	if (!family->catalog->meter)
 		return;
 	ps_meter_reach(family->catalog->meter, pid);
 	if (!family->sideband && ps_process_status(pid, &status) && status.leader == pid)

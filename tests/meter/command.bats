@@ -38,6 +38,12 @@ counted() {
 	expect 'counts("p")' '[1,1]'
 }
 
+@test "a chain of children, each outliving its parent at once, is followed to its end" {
+	need_perl
+	echo 'if [ "$1" = 0 ]; then "$PERL_BIN" -e "sub work {} work()"; else sh chain $(($1 - 1)) & fi' >chain
+	each_way counted work '[1,1]' sh chain 300
+}
+
 @test "a child that the C library did not fork" {
 	need_perl
 	[[ $(uname -m) == x86_64 ]] || skip 'the number of fork is that of x86-64'

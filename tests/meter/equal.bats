@@ -64,8 +64,10 @@ export PERL_HASH_SEED=1
 	local program='require "rdoc"; 2.times { RDoc::Markup::ToHtml.new(RDoc::Options.new).convert("= A\n\n* _b_ +c+\n" * 20) }'
 	local ruby=("$RUBY_BIN" --disable-gems -e 'GC.disable')
 	! "$RUBY_BIN" --yjit -v 2>/dev/null | grep -qF +YJIT || ruby+=(--yjit --yjit-call-threshold=1)
+	# Ruby seeds its hashes at random, so RubyGems and eql? do not do the same in every run.
+	local own='with_entries(select(.key | test("^[^>]*/rdoc/") and (contains("eql?") | not)))'
 	both_ways calls "${ruby[@]}" -e "$program"
-	expect_same '[functions, edges] | add'
+	expect_same "[functions, edges] | add | $own"
 	both_ways cache "${ruby[@]}" -e "$program"
-	expect_same sites
+	expect_same "sites | $own"
 }
