@@ -6,7 +6,7 @@
 
 #define METER_LEAST_SLOTS 256
 
-/* Zeroed, on cache lines of its own, and freed only with the whole arena. */
+/* Zeroed, and on cache lines of its own.  No address is given out twice. */
 
 static void *
 meter_allocate(size_t size)
@@ -79,13 +79,28 @@ meter_map_clear(struct meter_map *map)
     map->count = 0;
 }
 
-/* Makes a map, or makes it four times as large. */
+/* Gives back the whole pages of something that will not be used again. */
+
+static void
+meter_discard(void *start, size_t size)
+{
+    const int saved_errno = errno;
+    const size_t page = getauxval(AT_PAGESZ);
+    const size_t lead = -(uintptr_t)start % page;
+
+    if (size >= lead + page)
+        madvise((char *)start + lead, (size - lead) / page * page,
+                MADV_DONTNEED);
+    errno = saved_errno;
+}
+
+/* Makes a map, or makes it twice as large. */
 
 static int
 meter_map_grow(struct meter_map *map)
 {
     const struct meter_map old = *map;
-    const size_t size = old.slots ? 4 * (old.mask + 1UL) : METER_LEAST_SLOTS;
+    const size_t size = old.slots ? 2 * (old.mask + 1UL) : METER_LEAST_SLOTS;
     struct meter_map grown;
     size_t at;
 
@@ -100,6 +115,8 @@ meter_map_grow(struct meter_map *map)
             *meter_slot(&grown, old.slots[at].key) = old.slots[at];
     }
     *map = grown;
+    if (old.slots)
+        meter_discard(old.slots, size / 2 * sizeof(*old.slots));
     return 1;
 }
 
