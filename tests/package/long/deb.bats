@@ -91,7 +91,7 @@ check_objects() {
 assert_shows_stack() {
 	local program='sub waiting { system "probesmith", "stack", "-p", $$ } waiting()'
 	[[ $1 == perl ]] || program='def waiting = system("probesmith", "stack", "-p", $$.to_s); waiting'
-	run -0 as root life "${PACKAGE[$1]}" -e "$program"
+	run -0 as root "life-$1" "${PACKAGE[$1]}" -e "$program"
 	[[ $output =~ (main::|Object#)waiting ]] || fail "$output"
 }
 
@@ -99,29 +99,29 @@ check_life() {
 	local package=${PACKAGE[$1]} before
 	once "deb-$1" build_first "$1"
 	once "deb-$1-revision" build_revision "$1"
-	root_with_kit life
-	as root life sh -ec "apt-get install -qy /shared/deb-$1/${package}_*.deb"
-	assert_traces life "$1" "$package"
+	root_with_kit "life-$1"
+	as root "life-$1" sh -ec "apt-get install -qy /shared/deb-$1/${package}_*.deb"
+	assert_traces "life-$1" "$1" "$package"
 	assert_shows_stack "$1"
-	as user life "$package" "${@:2}"
-	as root life dpkg --purge "$package"
+	as user "life-$1" "$package" "${@:2}"
+	as root "life-$1" dpkg --purge "$package"
 
-	apt_install life "$1" libc6-dev
-	before=$(snapshot life)
-	as root life sh -ec "dpkg --install /shared/deb-$1/*.deb"
-	assert_equal "$(comm -23 <(sort <<<"$before") <(snapshot life | sort))" ''
-	as root life sh -ec "dpkg --install /shared/deb-$1-2/*.deb"
-	assert_contains "$(as root life dpkg-query -W "$package")" -2
-	assert_traces life "$1" "$package"
-	as root life dpkg --purge "$package"{,-dev,-dbgsym}
-	diff <(echo "$before") <(snapshot life)
+	apt_install "life-$1" "$1" libc6-dev
+	before=$(snapshot "life-$1")
+	as root "life-$1" sh -ec "dpkg --install /shared/deb-$1/*.deb"
+	assert_equal "$(comm -23 <(sort <<<"$before") <(snapshot "life-$1" | sort))" ''
+	as root "life-$1" sh -ec "dpkg --install /shared/deb-$1-2/*.deb"
+	assert_contains "$(as root "life-$1" dpkg-query -W "$package")" -2
+	assert_traces "life-$1" "$1" "$package"
+	as root "life-$1" dpkg --purge "$package"{,-dev,-dbgsym}
+	diff <(echo "$before") <(snapshot "life-$1")
 }
 
 check_autopkgtest() {
 	once "deb-$1" build_first "$1"
-	root_with_kit autopkgtest
-	apt_install autopkgtest autopkgtest
-	run -0 as root autopkgtest sh -c "autopkgtest /shared/deb-$1/*.dsc /shared/deb-$1/*.deb -- null"
+	root_with_kit "autopkgtest-$1"
+	apt_install "autopkgtest-$1" autopkgtest
+	run -0 as root "autopkgtest-$1" sh -c "autopkgtest /shared/deb-$1/*.dsc /shared/deb-$1/*.deb -- null"
 	assert_contains "$(tr -s ' ' <<<"$output")" 'verify PASS' 'extension PASS' 'fire when enabled alone'
 }
 
