@@ -60,5 +60,7 @@ install_interpreter() {
 		echo 'module OpenSSL; module PKey; class RSA; end; end; end' >"$WORK/stand-in/openssl.rb"
 		stand_in=("RUBYLIB=$WORK/stand-in")
 	fi
+	# A base Ruby also gives the encodings this tree as their RUNPATH, so have them linked again.
+	rm -f .ext/*/enc/*.so .ext/*/enc/trans/*.so
 	run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no "${stand_in[@]}"
 }
