@@ -31,6 +31,7 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/tapset.sh \
 	build/lib/tar-members.awk \
 	build/lib/versions.sh \
+	build/package/common.rpmlintrc \
 	build/package/common.sh \
 	build/package/deb.sh \
 	build/package/debian-only \

@@ -23,7 +23,7 @@ stage_describe() {
 	FIELDS[PATCHES]=$(add_patches "$sources")
 	FIELDS[DEPENDENCIES]=$(build_dependencies 5 | sort | xargs)
 	fill "$TEMPLATES/package.spec" "$WORK/rpm/SPECS/$PACKAGE.spec"
-	cat -- "$TEMPLATES/package.rpmlintrc" >"$sources/$PACKAGE.rpmlintrc"
+	cat -- "$KIT/build/package/common.rpmlintrc" "$TEMPLATES/package.rpmlintrc" >"$sources/$PACKAGE.rpmlintrc"
 }
 
 # Where rpm does not manage the system, it knows of no installed package, and lacks the defaults that

@@ -24,5 +24,5 @@ stage_verify() {
 			"$(tail -n 25 <<<"$output")"
 	fi
 	printf '%s\n' "$output"
-	note "$(tail -n 1 <<<"$output")"
+	note "$(sed -n '/^All /,$p' <<<"$output")"
 }

@@ -63,12 +63,16 @@ allow_sudo() {
 		>"$PACKAGES_DIR/roots/$1/etc/sudoers.d/user"
 }
 
-# assert_traces ROOT LANGUAGE EXECUTABLE: `calls` counts a known number of calls.
+# assert_traces ROOT LANGUAGE EXECUTABLE: the probes count a known number of calls, and so does the meter
+# for a user who is not root.
 assert_traces() {
-	local program='sub counted {} counted() for 1 .. 4321' report
+	local program='sub counted {} counted() for 1 .. 4321' way report
 	[[ $2 == perl ]] || program='def counted; end; 4321.times { counted }'
-	report=$(as root "$1" probesmith calls --format json -- "$3" -e "$program" 2>&1) || fail "$report" || return
-	assert_equal "$(sed -n '/^{/,$p' <<<"$report" | jq '.functions[] | select(.name == "counted") | .calls')" 4321
+	for way in root:probes user:meter; do
+		report=$(as "${way%:*}" "$1" probesmith calls --via "${way#*:}" --format json -- "$3" -e "$program" 2>&1) ||
+			fail "$report" || return
+		assert_equal "$(sed -n '/^{/,$p' <<<"$report" | jq '.functions[] | select(.name == "counted") | .calls')" 4321
+	done
 }
 
 # The release tarball, in $SHARED/dist.

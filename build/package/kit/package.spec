@@ -29,6 +29,7 @@ scripts for DTrace, SystemTap and bpftrace.
 %install
 %make_install
 rm %{buildroot}%{_docdir}/%{name}/LICENSE
+find %{buildroot}%{_datadir}/%{name} -type f -perm -u+x -exec sed -i '1s|/usr/bin/env bash|/usr/bin/bash|' {} +
 
 %check
 %make_build check TESTS='$(unit_tests)'

@@ -45,7 +45,7 @@ build_second() {
 
 # As a maintainer would, but from the objects of the first build.
 build_revision() {
-	as user "deb-$1" env -C "$(tree "$1")" sh -ec "sed -i '1s/-1)/-2)/' debian/changelog
+	as user "deb-$1" "${WITH_CCACHE[@]}" env -C "$(tree "$1")" sh -ec "sed -i '1s/-1)/-2)/' debian/changelog
 		dpkg-buildpackage --no-sign --build=binary --no-pre-clean"
 	mkdir -p "$SHARED/deb-$1-2"
 	cp "$PACKAGES_DIR/roots/deb-$1/$(tree "$1")"/../*-2_*.deb "$SHARED/deb-$1-2"

@@ -12,7 +12,7 @@ demo() {
 
 @test 'build/demo installs what it needs and builds both; then, with root, it traces them' {
 	once demo demo
-	assert_contains "$(<"$PACKAGES_DIR/logs/demo.log")" 'Perl: skipped' class_changed
+	assert_contains "$(<"$PACKAGES_DIR/logs/demo.log")" 'needs root' class_changed
 	run -0 as root demo env HOME=/home/user /home/user/probesmith/build/demo
 	assert_contains "$output" 'is up to date' '-> foo (-e:1)' Pod::Simple class_changed
 }
