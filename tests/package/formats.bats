@@ -39,7 +39,7 @@ load packaging
 	assert_contains "$(ls out)" .src.rpm -devel- -debuginfo-
 	assert_contains "$(rpm -qp --changelog "$main")" '100%{name}' "Debian's perl 5.40.1-1"
 	assert_contains "$(rpm -qpl out/*.src.rpm)" debian-fixes-quiet.diff local-01-my_fix__100_.patch
-	assert_equal "$(rpm -qp --provides --requires "$main" | grep perl | grep -v "^$PACKAGE")" ''
+	assert_equal "$(rpm -qp --provides --requires out/*."$(uname -m)".rpm | grep perl | grep -v "^$PACKAGE")" ''
 	assert_equal "$(rpm -qpl "$main" | grep '\.h$')" ''
 	assert_contains "$(rpm -qpl out/*-devel-*.rpm)" CORE/greeting.h
 	mkdir root

@@ -34,6 +34,7 @@ step_test() {
 tidy_install() {
 	local link
 	find "$STAGED" -name .packlist -delete
+	find "$STAGED" -name '*.pm' -exec chmod -x {} +
 	# perl5.x.y is a hard link, which stripping would turn into a second copy.
 	for link in "$STAGED"/bin/perl5.*; do [[ ! -f $link ]] || ln -sf perl "$link"; done
 }

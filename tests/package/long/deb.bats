@@ -92,7 +92,7 @@ assert_shows_stack() {
 	local program='sub waiting { system "probesmith", "stack", "-p", $$ } waiting()'
 	[[ $1 == perl ]] || program='def waiting = system("probesmith", "stack", "-p", $$.to_s); waiting'
 	run -0 as root "life-$1" "${PACKAGE[$1]}" -e "$program"
-	[[ $output =~ (main::|Object#)waiting ]] || fail "$output"
+	assert_contains "$output" 'waiting (-e:1)'
 }
 
 check_life() {
