@@ -12,7 +12,8 @@
 METER_INLINE void
 meter_end(struct meter_lane *lane)
 {
-    METER_STORE(lane->busy, 0);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    lane->busy = 0;
 }
 
 /* Marks the lane busy, and only then looks at its lease. */

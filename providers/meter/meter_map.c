@@ -23,14 +23,19 @@ meter_allocate(size_t size)
     return meter.arena + at;
 }
 
+/* A hash of two numbers that are both large, as addresses are. */
+
 METER_INLINE uint64_t
-meter_mix(uint64_t hash, uint64_t word)
+meter_fold(uint64_t one, uint64_t other)
 {
     __extension__ const unsigned __int128 product =
-        (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15UL;
+        (unsigned __int128)one * other;
 
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
+
+#define meter_mix(hash, word)                                                  \
+  meter_fold((uint64_t)(hash) ^ (uint64_t)(word), 0x9e3779b97f4a7c15UL)
 
 METER_INLINE uint64_t
 meter_word(const void *bytes)
@@ -63,11 +68,11 @@ meter_mix_bytes(uint64_t hash, const char *bytes, size_t length)
 METER_INLINE struct meter_slot *
 meter_slot(const struct meter_map *map, uint64_t key)
 {
-    uint32_t at = (uint32_t)key & map->mask;
+    struct meter_slot *slot = map->slots + (key & map->mask);
 
-    while (METER_UNLIKELY(map->slots[at].key != key) && map->slots[at].key)
-        at = (at + 1) & map->mask;
-    return &map->slots[at];
+    while (METER_UNLIKELY(slot->key != key) && slot->key)
+        slot = slot == map->slots + map->mask ? map->slots : slot + 1;
+    return slot;
 }
 
 #define meter_get(map, key) (meter_slot(map, key)->value)

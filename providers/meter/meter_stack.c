@@ -71,7 +71,7 @@ meter_push(struct meter_lane *lane, struct meter_node *node, const void *place,
 }
 
 /* KEY stands for a function, and must change whenever its names do. */
-#define METER_EDGE(lane, key) meter_mix(key, (uintptr_t)(lane)->top->node)
+#define METER_EDGE(lane, key) meter_fold(key, (uintptr_t)(lane)->top->node)
 
 /* Counts a call that has been seen before from the same callers, or fails. */
 

@@ -56,8 +56,7 @@ S_meter_mix_hek(uint64_t hash, const HEK *hek)
 METER_INLINE uint64_t
 S_meter_body(const CV *cv)
 {
-    return meter_mix(PTR2UV(CvSTART(cv)),
-                     (uint64_t)CvPADLIST(cv)->xpadl_id << 32);
+    return PTR2UV(CvSTART(cv)) ^ (uint64_t)CvPADLIST(cv)->xpadl_id << 32;
 }
 
 /* Most Perl subs keep the glob or name that they were compiled with for as long
@@ -87,9 +86,9 @@ S_meter_key(CV *cv, bool is_xs)
     if (is_xs)
         hash = meter_mix(meter_mix(0, PTR2UV(CvFILE(cv))), PTR2UV(CvXSUB(cv)));
     else
-        hash = S_meter_body(cv);
+        hash = meter_mix(0, S_meter_body(cv));
     if (lasting)
-        return meter_mix(hash, PTR2UV(lasting));
+        return meter_fold(S_meter_body(cv), PTR2UV(lasting));
     name = S_dtrace_sub_hek(cv, &stash);
     return S_meter_mix_hek(S_meter_mix_hek(hash, name),
                            S_dtrace_stash_hek(stash));
@@ -229,25 +228,22 @@ S_meter_enter_slowly(pTHX_ CV *cv, I32 level)
     }
 }
 
-METER_INLINE void
-S_meter_enter(pTHX_ CV *cv, uint64_t key, bool is_xs)
+METER_INLINE bool
+S_meter_try_enter(pTHX_ uint64_t key, bool is_xs)
 {
+    struct meter_lane *const lane = meter_try_begin(DTRACE_OWNER, METER_CALLS);
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_SUB_LEVEL(si->si_cxix) + is_xs;
-    struct meter_lane *const lane = meter_try_begin(DTRACE_OWNER, METER_CALLS);
+    bool entered;
 
-    if (LIKELY(lane)) {
-        const struct meter_frame *const top = lane->top;
-
-        if (LIKELY(LIKELY(top->place == si) ? top->level < level
-                                            : top->place == si->si_prev)
-            && LIKELY(meter_quick_enter(lane, key, si, level))) {
-            meter_end(lane);
-            return;
-        }
-        meter_end(lane);
-    }
-    S_meter_enter_slowly(aTHX_ cv, level);
+    if (UNLIKELY(!lane))
+        return FALSE;
+    entered =
+        LIKELY(LIKELY(lane->top->place == si) ? lane->top->level < level
+                                              : lane->top->place == si->si_prev)
+        && meter_quick_enter(lane, key, si, level);
+    meter_end(lane);
+    return entered;
 }
 
 #define DTRACE_IS_TOP(lane, si, wanted)                                        \
@@ -286,19 +282,27 @@ S_meter_leave(pTHX_ const PERL_SI *si, I32 level)
     S_meter_leave_slowly(aTHX_ si, level);
 }
 
+/* Apart, so that the usual case has few enough values to save no registers. */
+
 METER_APART void
-S_meter_enter_renamed(pTHX_ CV *cv)
+S_meter_enter_any_sub(pTHX)
 {
-    S_meter_enter(aTHX_ cv, S_meter_key(cv, FALSE), FALSE);
+    CV *const cv = CX_CUR()->blk_sub.cv;
+
+    if (!S_meter_try_enter(aTHX_ S_meter_key(cv, FALSE), FALSE))
+        S_meter_enter_slowly(aTHX_ cv, DTRACE_SUB_LEVEL(cxstack_ix));
 }
 
 void
 Perl_dtrace_meter_entry(pTHX_ CV *cv)
 {
-    if (LIKELY(S_meter_lasting_name(cv)))
-        S_meter_enter(aTHX_ cv, S_meter_key(cv, FALSE), FALSE);
-    else
-        S_meter_enter_renamed(aTHX_ cv);
+    const void *const lasting = S_meter_lasting_name(cv);
+
+    if (UNLIKELY(
+            !lasting
+            || !S_meter_try_enter(
+                aTHX_ meter_fold(S_meter_body(cv), PTR2UV(lasting)), FALSE)))
+        S_meter_enter_any_sub(aTHX);
 }
 
 void
@@ -343,7 +347,8 @@ Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags)
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_XS_LEVEL(si->si_cxix);
 
-    S_meter_enter(aTHX_ cv, S_meter_key(cv, TRUE), TRUE);
+    if (!S_meter_try_enter(aTHX_ S_meter_key(cv, TRUE), TRUE))
+        S_meter_enter_slowly(aTHX_ cv, level);
     if (UNLIKELY(PERL_DTRACE_XS_ENABLED()))
         Perl_dtrace_call_xs(aTHX_ cv, flags);
     else
