@@ -3,7 +3,8 @@
 
 # The library and the modules are private: they provide nothing to other
 # packages, and need no other interpreter.
-%global __provides_exclude_from ^(/usr/lib/debug)?%{private}/
+%global __provides_exclude_from ^%{private}/
+%global __provides_exclude [.]debug[(]
 %global __requires_exclude ^(perl|ruby|libperl|libruby|%{private}/)
 
 Name:           @PACKAGE@
