@@ -26,7 +26,7 @@ load tracer
 @test "a running program's lines are found from its own directory and root" {
 	need_ruby && mkdir app hidden
 	# shellcheck disable=SC2016 # Ruby.
-	echo '$stdout.syswrite("ready\n"); $stdin.gets; 1.abs; far; $stdout.syswrite("done\n"); sleep' >app/near.rb
+	printf '%s\n' '$stdout.syswrite("ready\n"); $stdin.gets; 1.abs; far; $stdout.syswrite("done\n"); sleep' >app/near.rb
 	# shellcheck disable=SC2016 # The inner shell's.
 	start_target unshare --mount sh -c 'mount -t tmpfs none hidden && echo "def far; 1.ord; end" >hidden/far.rb &&
 		cd app && exec "$0" --disable-gems -r ../hidden/far.rb near.rb' "$RUBY_BIN"
