@@ -30,9 +30,11 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/jit-entry-2.7.patch \
 	patches/ruby/jit-entry-3.1.patch \
 	patches/ruby/jit-entry-3.3.patch \
-	patches/ruby/meter-2.7.patch \
-	patches/ruby/meter-3.1.patch \
-	patches/ruby/meter-3.3.patch \
+	patches/ruby/meter-exec-2.7.patch \
+	patches/ruby/meter-exec-3.1.patch \
+	patches/ruby/meter-exec-3.3.patch \
+	patches/ruby/meter-ractor-3.1.patch \
+	patches/ruby/meter-ractor-3.3.patch \
 	patches/ruby/method-probes-2.7.patch \
 	patches/ruby/method-probes-3.1.patch \
 	patches/ruby/method-probes-3.3.patch \
