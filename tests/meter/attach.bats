@@ -190,11 +190,11 @@ tracer_has_memory() {
 
 @test "a target that has dropped its privileges, in namespaces of its own" {
 	need_perl
-	start_target unshare --net --pid --ipc --mount --fork --kill-child "$PERL_BIN" -e "chroot '/var' or die; \$< = \$> = 65534; $ROUNDS_IN_PERL"
+	# It must end by itself: neither unshare nor the first process of a namespace heeds SIGTERM.
+	start_target unshare --net --pid --ipc --mount --fork "$PERL_BIN" -e "chroot '/var' or die; \$< = \$> = 65534; $WORKER"
 	start_tracer calls -p "$TARGET" -o r.json
-	round 1
-	stop_tracer
-	kill -KILL "$TARGET" # Neither unshare nor the first process of a namespace heeds SIGTERM.
+	proceed && proceed
+	wait "$TRACER"
 	expect_metered
 	expect 'counts("work")' '[1000,1000]'
 }
