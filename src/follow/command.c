@@ -72,11 +72,17 @@ static void resume(struct ps_family *family, pid_t pid, int status)
 {
 	int event = status >> 16;
 	long signal = WSTOPSIG(status);
+	unsigned long child;
 
 	/* A new child's first stop is a PTRACE_EVENT_STOP, and the news of its fork is out by then.
 	 */
 	if (event == PTRACE_EVENT_STOP)
 		ps_family_hold_new(family, pid);
+	/* The parent may end before that stop is read. */
+	if ((event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK ||
+	     event == PTRACE_EVENT_CLONE) &&
+	    ptrace(PTRACE_GETEVENTMSG, pid, 0L, &child) == 0)
+		ps_family_hold_new(family, (pid_t)child);
 	if (event == PTRACE_EVENT_EXEC)
 		ps_family_hold_exec(family, pid);
 	/* Job control has stopped it, and it must stay so until it gets SIGCONT. */

@@ -102,7 +102,10 @@ static void scan(struct ps_family *family)
 	for (bool more = true; more;) {
 		more = false;
 		for (size_t i = 0; i < count; i++) {
-			bool is_orphan = family->is_command && statuses[i].parent == getpid();
+			bool is_orphan =
+				family->is_command && ps_family_is_polling(family) &&
+				statuses[i].parent == getpid() &&
+				ps_index_find(&family->strangers, (uint64_t)pids[i]) == PS_NOWHERE;
 
 			if ((is_orphan || find(family, statuses[i].parent)) &&
 			    !statuses[i].zombie && !find(family, pids[i])) {
@@ -172,6 +175,19 @@ static void take_news(const struct ps_news *news, void *context)
 	}
 }
 
+/* A shell leaves some, as for `2> >(tee log)`. */
+static void find_strangers(struct ps_family *family, pid_t command)
+{
+	PS_AUTO_FREE pid_t *pids = NULL;
+	size_t count = ps_list_pids("/proc", &pids);
+	struct ps_process_status status;
+
+	for (size_t i = 0; i < count; i++)
+		if (pids[i] != command && ps_process_status(pids[i], &status) &&
+		    status.parent == getpid())
+			ps_index_add(&family->strangers, (uint64_t)pids[i], 0);
+}
+
 /* The root is armed first, since the news of a busy machine could overflow during a calibration. */
 int ps_family_open(struct ps_family *family, pid_t root)
 {
@@ -182,11 +198,13 @@ int ps_family_open(struct ps_family *family, pid_t root)
 		family->sideband = ps_sideband_open(family->epoll);
 	if (!family->sideband && !family->catalog->meter)
 		return -1;
-	if (!family->is_command)
+	if (!family->is_command) {
 		scan(family);
-	/* Polling finds a process by its parent, so orphans must come to this one. */
-	else if (ps_family_is_polling(family))
+	} else if (ps_family_is_polling(family)) {
+		/* Polling finds a process by its parent, so orphans must come to this one. */
 		prctl(PR_SET_CHILD_SUBREAPER, 1);
+		find_strangers(family, root);
+	}
 	ps_family_update(family);
 	return 0;
 }
@@ -197,6 +215,7 @@ void ps_family_close(struct ps_family *family)
 		family->members = member->next;
 		ps_member_free(member);
 	}
+	ps_index_free(&family->strangers);
 	ps_sideband_close(family->sideband);
 	family->sideband = NULL;
 }
@@ -208,7 +227,7 @@ void ps_family_update(struct ps_family *family)
 	ps_metering_update(family, false);
 }
 
-/* A child that is held, or an orphan, is one of these before it is known by its pid. */
+/* An orphan is one of these before a poll has found it. */
 static bool has_children(void)
 {
 	return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
@@ -237,7 +256,8 @@ bool ps_family_sweep(struct ps_family *family)
 		}
 	}
 	return family->members || (meter && ps_meter_is_counting(meter, 0)) ||
-	       (family->is_command && has_children());
+	       (family->is_command && ps_family_is_polling(family) && !family->strangers.count &&
+		has_children());
 }
 
 void ps_family_hold_new(struct ps_family *family, pid_t pid)

@@ -16,7 +16,8 @@ struct ps_family {
 	bool holding; /* each member waits for us after its fork and after an exec */
 	struct ps_sideband *sideband;
 	struct ps_member *members;
-	uint64_t started_ns; /* 0 until counting starts */
+	uint64_t started_ns;	   /* 0 until counting starts */
+	struct ps_index strangers; /* children that this process had before the command */
 	uint64_t next_poll_ns;
 	uint64_t gaps, untraced, unseen, unanswered;
 	bool joined, warned; /* of any meter */

@@ -44,6 +44,16 @@ counted() {
 	each_way counted work '[1,1]' sh chain 300
 }
 
+@test "a child that the tracer has inherited is neither traced nor waited for" {
+	need_perl
+	# As `2> >(cat)` does, this leaves it a child that ends only after it has.
+	with_reader() {
+		local AS=(timeout -s KILL 60 "${AS[@]}" bash -c 'exec 2> >(cat >/dev/null); exec "$@"' -)
+		counted work '[2,2]' "$PERL_BIN" -e 'sub work {} fork; work()'
+	}
+	each_way with_reader
+}
+
 @test "a child that the C library did not fork" {
 	need_perl
 	[[ $(uname -m) == x86_64 ]] || skip 'the number of fork is that of x86-64'
