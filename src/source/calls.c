@@ -1,7 +1,6 @@
 #include "source/feed.h"
 
 #include "calls.skel.h"
-#include "model/tree.h"
 #include "source/faults.h"
 #include "source/nodes.h"
 #include "stack/outer.h"
@@ -128,7 +127,6 @@ static void read_calls(struct ps_source *source, struct ps_recording *recording)
 			      calls->stopped_ns ? calls->stopped_ns : ps_now_ns(), recording);
 	if (calls->options.kind == PS_KIND_FAULTS)
 		read_faults(calls, recording);
-	ps_tree_sum(recording);
 	ps_feed_losses(source->feed, recording);
 	ps_recording_lose(recording, "upstream_provider", calls->upstream_providers);
 }

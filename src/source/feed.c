@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "elf/arguments.h"
 #include "util/text.h"
@@ -89,8 +88,7 @@ struct ps_feed *ps_feed_new(struct ps_control *control, const struct bpf_map *ri
 		free(feed);
 		return NULL;
 	}
-	if (getrandom(&control->seed, sizeof(control->seed), GRND_NONBLOCK) < 0)
-		control->seed = ps_now_ns();
+	control->seed = ps_random();
 	keep_text(feed, PS_TEXT_EMPTY, ps_strdup(""));
 	keep_text(feed, PS_TEXT_UNREADABLE, ps_strdup("(unreadable)"));
 	return feed;

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "target/process.h"
+
 #define PAGE 4096U
 #define MAX_PAGES 65536
 
@@ -11,9 +13,7 @@ static const char too_large[] = "its data go round in a circle, or are too large
 
 int ps_memory_open(struct ps_memory *memory, pid_t pid)
 {
-	PS_AUTO_FREE char *path = ps_format("/proc/%d/mem", (int)pid);
-
-	*memory = (struct ps_memory){.fd = open(path, O_RDONLY | O_CLOEXEC)};
+	*memory = (struct ps_memory){.fd = ps_process_open(pid, "mem", O_RDONLY)};
 	return memory->fd < 0 ? -errno : 0;
 }
 
