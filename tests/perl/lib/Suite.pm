@@ -35,6 +35,9 @@ sub run_suite ( $tree, $log, $jobs, @tests ) {
     delete local @ENV{ grep {/^(?:PERL|HARNESS_|MAKE|MFLAGS$|CI$)/} keys %ENV };
     local @ENV{qw(LD_LIBRARY_PATH PERL_SKIP_TTY_TEST TEST_JOBS)} = ( $top, 1, $jobs );
 
+    # Otherwise lib/charnames.t draws a different number of cases each time.
+    local $ENV{PERL_TEST_CHARNAMES_SEED} = 1;
+
     unlink $log;
     open my $output, '>', $log or croak "cannot write $log: $!";
     my $pid = spawn( undef, $output, _offline(), 'env', "--chdir=$top/t", './perl', 'harness', @tests );
