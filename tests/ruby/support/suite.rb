@@ -6,6 +6,7 @@ require_relative 'builds'
 # Ruby's own `make test` and test/ruby in a build tree, one file at a time, with only loopback.
 class Suite
   ENVIRONMENT = { 'RUBY_TEST_TIMEOUT_SCALE' => '10', 'RUBY_TEST_SUBPROCESS_TIMEOUT_SCALE' => '10',
+                  'TEST_REQUIRE_THREAD_RATIO' => '1', # Or test_require_lib.rb would draw its cases at random.
                   'LC_ALL' => 'C.UTF-8', **%w[CI MAKEFLAGS MFLAGS RUBYLIB RUBYOPT].to_h { |name| [name, nil] } }.freeze
   OFFLINE = ['unshare', '--net', *('--map-root-user' unless Process.euid.zero?),
              'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'].freeze
@@ -60,8 +61,10 @@ class Suite
     Dir.glob(%w[basictest/runner.rb bootstraptest/test_*.rb test/ruby/**/test_*.rb], base: @tree).sort
   end
 
+  # A test skips unless it is in a git checkout, so none around the tree may show.
   def run(file, log)
-    system(ENVIRONMENT, *OFFLINE, *TIME_LIMIT, 'sh', '-c', command(file), 'sh', *@options,
+    system(ENVIRONMENT.merge('GIT_CEILING_DIRECTORIES' => File.dirname(@tree)),
+           *OFFLINE, *TIME_LIMIT, 'sh', '-c', command(file), 'sh', *@options,
            chdir: @tree, in: File::NULL, %i[out err] => [log, 'w'])
   end
 
