@@ -51,7 +51,7 @@ class Suite
     @options = options
     library = File.binread(self.class.library(tree))
     @runruby, @excludes = Builds.output(ENVIRONMENT, 'make', '-s', '--no-print-directory', 'show',
-                                        "--eval=show: programs\n\t@echo '$(RUNRUBY)'; echo '$(TEST_EXCLUDES)'",
+                                        "--eval=show: #{needs}\n\t@echo '$(RUNRUBY)'; echo '$(TEST_EXCLUDES)'",
                                         chdir: tree).lines(chomp: true).last(2)
     abort "make has linked the library in #{tree} again" unless library == File.binread(self.class.library(tree))
   end
@@ -69,6 +69,11 @@ class Suite
   end
 
   private
+
+  # What `make test-all` builds first. MJIT's tests find its header through that library.
+  def needs
+    File.exist?(File.join(@tree, 'mjit_config.h')) ? 'programs mjit_build_dir.so' : 'programs'
+  end
 
   # The commands of common.mk, for one file.
   def command(file)
