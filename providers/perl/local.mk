@@ -87,7 +87,8 @@ check-perl-matrix: all
 	$(perl_tool) $(top_srcdir)/tests/perl/matrix perl-matrix $(PERL_RELEASES)
 
 check-perl-builds: all
-	PROBESMITH='$(abs_top_builddir)/probesmith' prove -v $(top_srcdir)/tests/perl/builds
+	PROBESMITH='$(abs_top_builddir)/probesmith' PERL_RELEASES='$(PERL_RELEASES)' \
+		prove -v $(top_srcdir)/tests/perl/builds
 
 bench-perl-idle: all
 	$(perl_tool) $(top_srcdir)/bench/perl/idle $(PERL_BENCH_RELEASE)

@@ -1,0 +1,51 @@
+#!/usr/bin/perl
+# Each fix to Perl's own provider can go upstream alone: with no other patch, it applies, compiles, links and runs.
+
+use v5.36;
+
+use FindBin qw($Bin);
+use lib "$Bin/../lib";
+
+use File::Temp ();
+use Test::More;
+
+use Interpreter;
+use Support qw(build_perl capture must probesmith slurp top_srcdir);
+
+my $patches  = top_srcdir . '/patches/perl';
+my @releases = split ' ', $ENV{PERL_RELEASES} // '5.42.3';
+my $jobs     = must('nproc') + 0;
+delete @ENV{qw(MAKEFLAGS MFLAGS)};
+
+sub succeeds ( $name, @command ) {
+    my $run = capture(@command);
+    return is( $run->{status}, 0, $name ) || diag $run->{output};
+}
+
+# miniperl has every file that the fixes touch, and is quick to make unoptimised.
+sub check_alone ( $stock, $fix ) {
+    my $tree = File::Temp->newdir;
+    must( 'cp', '-a', "$stock/.", $tree );
+    unlink "$tree/miniperl", "$tree/lib/buildcustomize.pl";
+    return if !succeeds( 'applies', qw(patch -p1 --fuzz=0 --batch -d), $tree, '-i', "$patches/$fix" );
+    return
+        if !succeeds( 'builds', 'make', "-j$jobs", '-C', $tree, 'lib/buildcustomize.pl',
+        'OPTIMIZE=-O0 -Werror=implicit-function-declaration' );
+
+    Interpreter::preset_semaphores("$tree/miniperl");
+    my $output = must( 'env', "--chdir=$tree/t", qw(../miniperl cmd/subval.t) );
+    my ($planned) = $output =~ /^1\.\.(\d+)$/m;
+    is scalar( () = $output =~ /^ok /mg ), $planned, 'runs with every probe on' or diag $output;
+    return;
+}
+
+for my $release (@releases) {
+    build_perl( "perl\@$release-stock", "perl\@$release", qw(--stock --keep) );
+    my $stock = probesmith( qw(prefix --tree), "perl\@$release-stock" );
+    my ($minor) = $release =~ /^(\d+\.\d+)/;
+    for my $fix ( slurp("$patches/series-$minor") =~ /^(fix-\S+)/mg ) {
+        subtest "$release: $fix" => \&check_alone, $stock, $fix;
+    }
+}
+
+done_testing;
