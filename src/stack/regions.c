@@ -1,35 +1,25 @@
 #include "stack/regions.h"
 
-#include <string.h>
-
 #include "target/process.h"
+
+static int add_region(const struct ps_mapping *mapping, void *context)
+{
+	struct ps_regions *regions = context;
+
+	*PS_APPEND(regions->items, regions->count) = (struct ps_region){
+		.start = mapping->start,
+		.end = mapping->end,
+		/* The kernel's own code has a name such as [vdso]. */
+		.anonymous = !mapping->path[0] || ps_starts_with(mapping->path, "[anon:"),
+		.interpreter_data = mapping->may_be_interpreter && mapping->is_writable,
+	};
+	return 0;
+}
 
 void ps_regions_read(pid_t pid, struct ps_regions *regions)
 {
-	PS_AUTO_FREE char *maps_path = ps_format("/proc/%d/maps", (int)pid);
-	PS_AUTO_FREE char *exe_path = ps_format("/proc/%d/exe", (int)pid);
-	PS_AUTO_FCLOSE FILE *maps = fopen(maps_path, "re");
-	PS_AUTO_FREE char *line = NULL;
-	char executable[4096] = "";
-	size_t capacity = 0;
-
 	*regions = (struct ps_regions){0};
-	if (!maps || readlink(exe_path, executable, sizeof(executable) - 1) < 0)
-		return;
-	while (getline(&line, &capacity, maps) > 0) {
-		struct ps_region *region = PS_APPEND(regions->items, regions->count);
-		const char *path = strchr(line, '/');
-		char *rest;
-
-		line[strcspn(line, "\n")] = '\0';
-		region->start = strtoull(line, &rest, 16);
-		region->end = strtoull(rest + 1, &rest, 16);
-		/* The kernel's own code has a name such as [vdso]. */
-		region->anonymous = !path && (!strchr(line, '[') || strstr(line, "[anon:"));
-		region->interpreter_data =
-			path && ps_starts_with(rest, " rw") &&
-			(strcmp(path, executable) == 0 || ps_is_interpreter_library(path));
-	}
+	ps_process_each_region(pid, add_region, regions);
 }
 
 void ps_regions_free(struct ps_regions *regions)

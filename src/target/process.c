@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. Takes only what comes from a file. */
+/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH */
 static bool parse_mapping(char *line, struct ps_mapping *mapping)
 {
 	char *at;
@@ -26,7 +26,7 @@ static bool parse_mapping(char *line, struct ps_mapping *mapping)
 	at += strspn(at, " ");
 	at[strcspn(at, "\n")] = '\0';
 	snprintf(mapping->path, sizeof(mapping->path), "%s", at);
-	return *at == '/';
+	return true;
 }
 
 bool ps_is_interpreter_library(const char *path)
@@ -45,7 +45,7 @@ bool ps_is_named_like_interpreter(const char *path)
 	return ps_is_interpreter_library(path);
 }
 
-static int each_mapping(pid_t pid, bool with_data, ps_mapping_fn *visit, void *context)
+int ps_process_each_region(pid_t pid, ps_mapping_fn *visit, void *context)
 {
 	PS_AUTO_FREE char *maps_path = ps_format("/proc/%d/maps", (int)pid);
 	PS_AUTO_FREE char *exe_path = ps_format("/proc/%d/exe", (int)pid);
@@ -58,18 +58,33 @@ static int each_mapping(pid_t pid, bool with_data, ps_mapping_fn *visit, void *c
 	if (!maps || readlink(exe_path, executable, sizeof(executable) - 1) < 0)
 		return -errno;
 	while (getline(&line, &capacity, maps) > 0) {
-		if (parse_mapping(line, &mapping) && (mapping.is_code || with_data) &&
-		    (strcmp(mapping.path, executable) == 0 ||
-		     ps_is_interpreter_library(mapping.path)) &&
-		    visit(&mapping, context))
+		if (!parse_mapping(line, &mapping))
+			continue;
+		mapping.may_be_interpreter =
+			mapping.path[0] == '/' && (strcmp(mapping.path, executable) == 0 ||
+						   ps_is_interpreter_library(mapping.path));
+		if (visit(&mapping, context))
 			return 1;
 	}
 	return 0;
 }
 
+struct visitor {
+	ps_mapping_fn *visit;
+	void *context;
+};
+
+static int visit_code(const struct ps_mapping *mapping, void *context)
+{
+	const struct visitor *visitor = context;
+
+	return mapping->may_be_interpreter && mapping->is_code &&
+	       visitor->visit(mapping, visitor->context);
+}
+
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
 {
-	return each_mapping(pid, false, visit, context);
+	return ps_process_each_region(pid, visit_code, &(struct visitor){visit, context});
 }
 
 static bool same_file(const char *path, const struct stat *wanted)
@@ -123,7 +138,8 @@ struct search {
 static int locate(const struct ps_mapping *mapping, void *context)
 {
 	struct search *search = context;
-	PS_AUTO_FREE char *path = mapping->is_writable ? reachable_path(mapping) : NULL;
+	bool is_data = mapping->may_be_interpreter && mapping->is_writable;
+	PS_AUTO_FREE char *path = is_data ? reachable_path(mapping) : NULL;
 	const struct stat wanted = {.st_dev = search->file->device, .st_ino = search->file->inode};
 
 	if (!path || !same_file(path, &wanted))
@@ -143,7 +159,7 @@ bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, s
 {
 	PS_AUTO_FREE uint64_t *addresses = ps_alloc(count, sizeof(*addresses));
 	struct search search = {file, places, addresses, count, 0};
-	bool found = each_mapping(pid, true, locate, &search) == 1;
+	bool found = ps_process_each_region(pid, locate, &search) == 1;
 
 	memcpy(places, addresses, count * sizeof(*places));
 	return found;

@@ -3,21 +3,25 @@
 
 #include "target/interpreter.h"
 
-/* A file that a process runs, and that may hold an interpreter. */
+/* A line of /proc/PID/maps. */
 struct ps_mapping {
 	pid_t pid;
 	uint64_t start, end;
 	uint64_t offset;
 	ino_t inode;
 	bool is_code, is_writable;
+	bool may_be_interpreter; /* of the executable, a libperl or a libruby */
 	char path[4096]; /* as the process saw it: perhaps in another namespace, or deleted since */
 };
 
 /*
- * Visits the executable, and each libperl or libruby, until VISIT returns true. Returns 1 if it
- * did, 0 if not, and a negative errno if the process cannot be read.
+ * Visits all that is mapped, in order, until VISIT returns true. Returns 1 if it did, 0 if not, and
+ * a negative errno if the process cannot be read.
  */
 typedef int ps_mapping_fn(const struct ps_mapping *mapping, void *context);
+int ps_process_each_region(pid_t pid, ps_mapping_fn *visit, void *context);
+
+/* The same, but only the code of the executable, and of each libperl or libruby. */
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
 
 /* That very file, under a path by which this process can open it; or NULL. */
