@@ -10,7 +10,7 @@ use File::Temp ();
 use Test::More;
 
 use Interpreter;
-use Support qw(build_perl capture must probesmith slurp top_srcdir);
+use Support qw(build_kept capture must slurp top_srcdir);
 
 my $patches  = top_srcdir . '/patches/perl';
 my @releases = split ' ', $ENV{PERL_RELEASES} // '5.42.3';
@@ -40,8 +40,7 @@ sub check_alone ( $stock, $fix ) {
 }
 
 for my $release (@releases) {
-    build_perl( "perl\@$release-stock", "perl\@$release", qw(--stock --keep) );
-    my $stock = probesmith( qw(prefix --tree), "perl\@$release-stock" );
+    my $stock = build_kept( $release, 'stock' )->{tree};
     my ($minor) = $release =~ /^(\d+\.\d+)/;
     for my $fix ( slurp("$patches/series-$minor") =~ /^(fix-\S+)/mg ) {
         subtest "$release: $fix" => \&check_alone, $stock, $fix;

@@ -12,7 +12,7 @@ use POSIX          ();
 use Time::HiRes    ();
 
 our @EXPORT_OK =
-    qw(build_perl capture must probesmith skip_or_fail slurp spawn spew top_srcdir wait_until);
+    qw(build_kept build_perl capture must probesmith skip_or_fail slurp spawn spew top_srcdir wait_until);
 
 my $top_srcdir = abs_path( dirname(__FILE__) . '/../../..' );
 
@@ -67,6 +67,13 @@ sub build_perl ( $name, $spec, @options ) {
     system( _probesmith(), 'build', $spec, $name eq $spec ? () : ( '--name', $name ), @options ) == 0
         or croak "cannot build $name";
     return probesmith( 'prefix', $name ) . '/bin/perl';
+}
+
+# The "patched" or "stock" build of RELEASE: its executable, and its build tree.
+sub build_kept ( $release, $kind ) {
+    my $spec = "perl\@$release";
+    my ( $name, @options ) = $kind eq 'stock' ? ( "$spec-stock", '--stock' ) : $spec;
+    return { perl => build_perl( $name, $spec, @options, '--keep' ), tree => probesmith( qw(prefix --tree), $name ) };
 }
 
 # The one line that a subcommand prints, or undef if it fails.
