@@ -52,6 +52,8 @@ nobase_dist_pkgdata_DATA += \
 	build/package/interpreter/debian/tests/extension.perl \
 	build/package/interpreter/debian/tests/extension.ruby \
 	build/package/interpreter/package.rpmlintrc \
+	build/package/interpreter/package.rpmlintrc.perl \
+	build/package/interpreter/package.rpmlintrc.ruby \
 	build/package/interpreter/package.spec \
 	build/package/kit.sh \
 	build/package/kit/debian/changelog \

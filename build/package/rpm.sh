@@ -23,18 +23,21 @@ stage_describe() {
 	FIELDS[PATCHES]=$(add_patches "$sources")
 	FIELDS[DEPENDENCIES]=$(build_dependencies 5 | sort | xargs)
 	fill "$TEMPLATES/package.spec" "$WORK/rpm/SPECS/$PACKAGE.spec"
-	cat -- "$KIT/build/package/common.rpmlintrc" "$TEMPLATES/package.rpmlintrc" >"$sources/$PACKAGE.rpmlintrc"
+	cat -- "$KIT/build/package/common.rpmlintrc" "$TEMPLATES/package.rpmlintrc" \
+		${INTERPRETER:+"$TEMPLATES/package.rpmlintrc.$INTERPRETER"} >"$sources/$PACKAGE.rpmlintrc"
 }
 
 # Where rpm does not manage the system, it knows of no installed package, and lacks the defaults that
-# Fedora's redhat-rpm-config has: debugging information apart, and hardening.
+# Fedora's redhat-rpm-config has: debugging information apart, hardening, and executable libraries.
 add_foreign_options() {
 	local flags='-O2 -g -fstack-protector-strong -Wformat -Werror=format-security -Wp,-D_FORTIFY_SOURCE=2'
 	[[ $(uname -m) != x86_64 ]] || flags+=' -fcf-protection'
 	OPTIONS+=(--nodeps --define "_dbpath $WORK/rpm/db" --define "optflags $flags"
 		--define 'build_ldflags -Wl,-z,relro -Wl,-z,now' --define '_binary_payload w6.xzdio'
-		--define '__brp_strip %{nil}' --define '__brp_strip_comment_note %{nil}'
+		--define '__brp_strip %{nil}' --define '__brp_strip_comment_note %{nil}' --define '__brp_elfperms %{nil}'
 		--define $'install %{debug_package}\\\n%%install\\\n%{nil}')
+	# This script asks for sh, but compresses no manual page unless that is bash.
+	OPTIONS+=(--define '__brp_compress bash %{_rpmconfigdir}/brp-compress %{_prefix}')
 }
 
 stage_package() {

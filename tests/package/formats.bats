@@ -31,7 +31,7 @@ load packaging
 }
 
 @test 'rpm: the same, providing nothing that the system has' {
-	need_program rpmbuild rpmlint
+	need_program rpmbuild
 	local main
 	added_file_patch 'my fix, 100%.patch' mine
 	DEBFULLNAME='100%{name}' probesmith package RPM perl --outdir out --revision 7 --patch 'my fix, 100%.patch'
@@ -45,6 +45,9 @@ load packaging
 	mkdir root
 	rpm2cpio "$main" | cpio --quiet -idD root
 	assert_equal "$(LD_LIBRARY_PATH=$(echo root/usr/lib*/"$PACKAGE"/lib) "root/usr/bin/$PACKAGE")" patched
+	assert_equal "$(find root -name Module.pm -printf %m)" 644
+	assert_equal "$(find root -name libperl.so -printf %m)" 755
+	assert_equal "$(ls root/usr/share/man/man1)" "$PACKAGE.1.gz"
 }
 
 @test 'a source directory becomes the tarball, and gets none of the fixes' {

@@ -10,7 +10,9 @@ FIXTURE_EXTRAS=make_packageable PACKAGE=perl5.40-probesmith
 make_packageable() {
 	echo 'The terms.' | tee "$1/Artistic" >"$1/Copying"
 	chmod u+w "$1/rules.mk"
+	printf '%s\n' '#!/usr/bin/perl' '1;' >"$1/Module.pm"
 	sed -i -e 's/cp environment /cp /' -e '/install-arguments/c\
+	install -D -m 444 Module.pm $(DESTDIR)$(PREFIX)/lib/5.40.1/Module.pm\
 	install -D -m 444 greeting.h $(DESTDIR)$(PREFIX)/lib/5.40.1/arch/CORE/greeting.h' "$1/rules.mk"
 }
 

@@ -46,9 +46,9 @@ step_install() {
 	rm -rf -- "${1:?}/usr/local"
 	# Only executable files are sure to be stripped.
 	find "$STAGED" -type f -name '*.so' -exec chmod +x {} +
+	claim_scripts
 	tidy_install
 	forget_build_directory
-	claim_scripts
 	install_tapset
 	mkdir -p -- "$1/usr/bin"
 	ln -s -- "..${INSTALL_PREFIX#/usr}/bin/$INTERPRETER" "$1/usr/bin/$PACKAGE"

@@ -34,7 +34,9 @@ step_test() {
 tidy_install() {
 	local link
 	find "$STAGED" -name .packlist -delete
+	# A module is no script, even if it starts like one.
 	find "$STAGED" -name '*.pm' -exec chmod -x {} +
-	# perl5.x.y is a hard link, which stripping would turn into a second copy.
+	# These are hard links, which stripping and sed turn into second copies.
 	for link in "$STAGED"/bin/perl5.*; do [[ ! -f $link ]] || ln -sf perl "$link"; done
+	[[ ! -f $STAGED/bin/perlthanks ]] || ln -sf perlbug "$STAGED/bin/perlthanks"
 }
