@@ -9,6 +9,7 @@ check-packages: all
 
 EXTRA_DIST += \
 	$(package_tests) \
+	tests/package/debs.bash \
 	tests/package/enter \
 	tests/package/long \
 	tests/package/packaging.bash \

@@ -32,7 +32,9 @@ make_base() {
 	rm -rf "$base"
 	mkdir -p "${base%/*}"
 	mmdebstrap --variant=minbase bookworm "$base" "$mirror"
+	# A root reaches the mirror as this machine does.
 	cp /etc/hosts "$base/etc"
+	apt-config dump --no-empty Acquire::http Acquire::https Acquire::Check-Valid-Until >"$base/etc/apt/apt.conf.d/mirror"
 	echo 'APT::Install-Recommends "false";' >"$base/etc/apt/apt.conf.d/no-recommends"
 	echo force-unsafe-io >"$base/etc/dpkg/dpkg.cfg.d/unsafe-io"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$base/usr/sbin/policy-rc.d"

@@ -2,41 +2,21 @@
 # The .debs of the default Perl and Ruby: built by ordinary users with no network, and installed where
 # there is only what they depend on.
 
-load ../roots
+load ../debs
 
 declare -gA PACKAGE=([perl]=perl5.40-probesmith [ruby]=ruby3.3-probesmith)
-EPOCH=SOURCE_DATE_EPOCH=1750000000
 
 # tree LANGUAGE: the first build's, inside its root.
 tree() {
 	echo "/home/user/.cache/probesmith/trees/${PACKAGE[$1]}+deb/source"
 }
 
-make_builder() {
-	root_with_kit "deb-$1"
-	apt_install "deb-$1" dpkg-dev
-	as user "deb-$1" probesmith package deb "$1" --source-only --outdir source
-	as root "deb-$1" sh -ec 'apt-get build-dep -qy /home/user/source/*.dsc
-		mkdir "/home/other/else where"
-		cp -R /home/user/.cache/probesmith/downloads "/home/other/else where"
-		chown -R other /home/other'
-	add_ccache "deb-$1"
-}
-
-# collect ROOT FOLDER NAME
-collect() {
-	rm -rf "${SHARED:?}/$3"
-	cp -R "$PACKAGES_DIR/roots/$1/$2" "$SHARED/$3"
-}
-
-build_first() {
-	once "deb-$1-root" make_builder "$1"
-	OFFLINE=yes as user "deb-$1" "${WITH_CCACHE[@]}" "$EPOCH" probesmith package deb "$1" --outdir out --keep -j "$JOBS"
-	collect "deb-$1" home/user/out "deb-$1"
-}
-
 # Another user, directory, time, time zone, host name and umask, and no ccache.
 build_second() {
+	as root "deb-$1" sh -ec 'mkdir -p "/home/other/else where"
+		cp -R /home/user/.cache/probesmith/downloads "/home/other/else where"
+		chown -R other /home/other'
+	as other "deb-$1" rm -rf out
 	umask 002
 	OFFLINE=yes ROOT_HOSTNAME=elsewhere as other "deb-$1" env "$EPOCH" TZ=Pacific/Kiritimati \
 		PROBESMITH_HOME='/home/other/else where' probesmith package deb "$1" --outdir out -j "$JOBS"
@@ -60,8 +40,7 @@ snapshot() (
 )
 
 check_lintian() {
-	once "deb-$1" build_first "$1"
-	lintian --fail-on error,warning "$SHARED/deb-$1"/*.changes
+	assert_lintian_is_quiet "$1"
 	assert_contains "$(tar -xOf "$SHARED/deb-$1"/*.debian.tar.xz debian/patches/series)" CVE-
 }
 
@@ -117,14 +96,6 @@ check_life() {
 	diff <(echo "$before") <(snapshot "life-$1")
 }
 
-check_autopkgtest() {
-	once "deb-$1" build_first "$1"
-	root_with_kit "autopkgtest-$1"
-	apt_install "autopkgtest-$1" autopkgtest
-	run -0 as root "autopkgtest-$1" sh -c "autopkgtest /shared/deb-$1/*.dsc /shared/deb-$1/*.deb -- null"
-	assert_contains "$(tr -s ' ' <<<"$output")" 'verify PASS' 'extension PASS' 'fire when enabled alone'
-}
-
 check_reproducible() {
 	once "deb-$1" build_first "$1"
 	once "deb-$1-again" build_second "$1"
@@ -144,7 +115,7 @@ check_reproducible() {
 }
 
 @test 'perl: the autopkgtests pass' {
-	check_autopkgtest perl
+	assert_autopkgtests_pass perl
 }
 
 @test 'perl: a second build gives the same bytes' {
@@ -165,7 +136,7 @@ check_reproducible() {
 }
 
 @test 'ruby: the autopkgtests pass' {
-	check_autopkgtest ruby
+	assert_autopkgtests_pass ruby
 }
 
 @test 'ruby: a second build gives the same bytes' {
