@@ -27,6 +27,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/cache-tracepoint-3.3.patch \
 	patches/ruby/cache-tracepoint-3.4.patch \
 	patches/ruby/frame-order-2.7.patch \
+	patches/ruby/gem-without-openssl-2.7.patch \
 	patches/ruby/jit-entry-2.7.patch \
 	patches/ruby/jit-entry-3.1.patch \
 	patches/ruby/jit-entry-3.3.patch \
@@ -78,6 +79,7 @@ QUICK_TESTS += \
 
 INTERPRETER_TESTS += \
 	tests/ruby/examples.bats \
+	tests/ruby/gem.bats \
 	tests/ruby/probes.bats \
 	tests/ruby/tracepoint.bats
 
@@ -87,6 +89,7 @@ EXTRA_DIST += \
 	providers/ruby/.clang-format \
 	tests/ruby/.rubocop.yml \
 	tests/ruby/examples.bats \
+	tests/ruby/gem.bats \
 	tests/ruby/probes.bats \
 	tests/ruby/series.bats \
 	tests/ruby/tracepoint.bats \
