@@ -47,6 +47,7 @@ nobase_dist_pkgdata_DATA += \
 	build/package/interpreter/debian/package.manpages \
 	build/package/interpreter/debian/rules \
 	build/package/interpreter/debian/source/format \
+	build/package/interpreter/debian/source/lintian-overrides.ruby \
 	build/package/interpreter/debian/source/options \
 	build/package/interpreter/debian/tests/control \
 	build/package/interpreter/debian/tests/extension.perl \
