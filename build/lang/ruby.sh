@@ -51,6 +51,14 @@ test_interpreter() {
 	run gnu make test-all "TESTS=-j$JOBS ruby"
 }
 
+# Ruby 3.1 compiles its bundled gems with the staged Ruby, which would give them the stage as their RUNPATH.
+# This is the command for RubyGems to run instead of make.
+# shellcheck disable=SC2016 # make's own syntax.
+make_for_gems() {
+	printf 'make "LIBPATH=-L. -L$(libdir) -Wl,-rpath,$(libdir:$(prefix)%%=%s%%)" "LIBRUBYARG_SHARED=-l$(RUBY_SO_NAME)"' \
+		"$INSTALL_PREFIX"
+}
+
 # Given a base Ruby, `make install` downloads the .gem files that Debian's tarballs leave out.
 install_interpreter() {
 	local stand_in=()
@@ -62,5 +70,5 @@ install_interpreter() {
 	fi
 	# A base Ruby also gives the encodings this tree as their RUNPATH, so have them linked again.
 	rm -f .ext/*/enc/*.so .ext/*/enc/trans/*.so
-	run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no "${stand_in[@]}"
+	make=$(make_for_gems) run gnu make install "DESTDIR=$1" HAVE_BASERUBY=no "${stand_in[@]}"
 }

@@ -79,7 +79,7 @@ QUICK_TESTS += \
 
 INTERPRETER_TESTS += \
 	tests/ruby/examples.bats \
-	tests/ruby/gem.bats \
+	tests/ruby/installed.bats \
 	tests/ruby/probes.bats \
 	tests/ruby/tracepoint.bats
 
@@ -89,7 +89,7 @@ EXTRA_DIST += \
 	providers/ruby/.clang-format \
 	tests/ruby/.rubocop.yml \
 	tests/ruby/examples.bats \
-	tests/ruby/gem.bats \
+	tests/ruby/installed.bats \
 	tests/ruby/probes.bats \
 	tests/ruby/series.bats \
 	tests/ruby/tracepoint.bats \

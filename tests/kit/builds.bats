@@ -42,9 +42,3 @@ setup() {
 	assert_equal "$("$RUBY_BIN" -rmine -ryaml -rzlib -ropenssl -rrake -e '')" mine
 	"$PROBESMITH" exec ruby -S gem uninstall --silent mine
 }
-
-@test 'no library of Ruby looks for others outside its prefix' {
-	need_ruby
-	assert_equal "$(find "${RUBY_BIN%/bin/*}" -name '*.so' -exec objdump -p {} + | awk '$1 == "RUNPATH" { print $2 }' | sort -u)" \
-		"${RUBY_BIN%/bin/*}/lib"
-}
