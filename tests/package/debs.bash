@@ -35,6 +35,7 @@ assert_lintian_is_quiet() {
 }
 
 # assert_autopkgtests_pass SPEC
+# shellcheck disable=SC2154 # run sets output.
 assert_autopkgtests_pass() {
 	once "deb-$1" build_first "$1"
 	root_with_kit "autopkgtest-$1"
