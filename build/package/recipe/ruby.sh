@@ -50,5 +50,5 @@ tidy_install() {
 		\( -name '*.o' -o -name '*.gem' -o -name mkmf.log -o -name gem_make.out -o -name '.*.time' \) -delete
 	rm -rf -- "$STAGED"/lib/ruby/gems/*/gems/*/ext "$STAGED/share/man" "$STAGED"/bin/*.lock
 	# These serve only a gem's own developers.
-	rm -f -- "$STAGED"/lib/ruby/gems/*/gems/*/{bin/console,bin/setup,typeprof-lsp}
+	rm -rf -- "$STAGED"/lib/ruby/gems/*/gems/*/{bin/console,bin/setup,typeprof-lsp,vscode}
 }
