@@ -78,7 +78,9 @@ agrees() {
 
 @test "so does one under YJIT" {
 	need_ruby
-	"$RUBY_BIN" --disable-gems --yjit -e 'exit RubyVM::YJIT.enabled?' 2>/dev/null || skip 'this Ruby has no YJIT'
+	"$RUBY_BIN" --disable-gems -e 'exit RUBY_VERSION >= "3.1"' || skip 'this release has no YJIT'
+	"$RUBY_BIN" --disable-gems --yjit -e 'exit RubyVM::YJIT.enabled?' 2>/dev/null ||
+		skip_or_fail 'this Ruby was built without rustc, so has no YJIT'
 	start_ruby --yjit "$CASES/busy.rb"
 	sample_busy_target "$CASES/busy.rb"
 }
