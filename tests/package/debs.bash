@@ -14,12 +14,6 @@ make_builder() {
 	add_ccache "deb-$1"
 }
 
-# collect ROOT FOLDER NAME
-collect() {
-	rm -rf "${SHARED:?}/$3"
-	cp -R "$PACKAGES_DIR/roots/$1/$2" "$SHARED/$3"
-}
-
 # build_first SPEC
 build_first() {
 	once "deb-$1-root" make_builder "$1"

@@ -53,6 +53,12 @@ as() {
 	"$TOP_SRCDIR/tests/package/enter" "$PACKAGES_DIR/roots/$2" "$1" "${@:3}"
 }
 
+# collect ROOT FOLDER NAME
+collect() {
+	rm -rf "${SHARED:?}/$3"
+	cp -R "$PACKAGES_DIR/roots/$1/$2" "$SHARED/$3"
+}
+
 # apt_install ROOT PACKAGE...
 apt_install() {
 	as root "$1" apt-get install -qy "${@:2}"

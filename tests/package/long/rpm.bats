@@ -18,8 +18,7 @@ build() {
 	once rpm-root make_builder
 	as user rpm rm -rf "$1"
 	OFFLINE=yes as user rpm "${WITH_CCACHE[@]}" probesmith package rpm "$@" --outdir "$1" -j "$JOBS"
-	rm -rf "$SHARED/rpm-$1"
-	cp -R "$PACKAGES_DIR/roots/rpm/home/user/$1" "$SHARED/rpm-$1"
+	collect rpm "home/user/$1" "rpm-$1"
 }
 
 build_kit() {
