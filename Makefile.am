@@ -6,8 +6,6 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 nobase_dist_pkgdata_DATA =
 nobase_dist_pkgdata_SCRIPTS =
-dist_man_MANS =
-dist_doc_DATA = LICENSE
 BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES = probesmith-uninstalled
@@ -21,11 +19,12 @@ TESTS = $(INTERPRETER_TESTS) $(QUICK_TESTS)
 
 include build/local.mk
 include src/local.mk
-include src/stack/local.mk
+include patches/local.mk
 include providers/perl/local.mk
 include providers/ruby/local.mk
 include examples/local.mk
 include completion/local.mk
+include docs/local.mk
 
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .bats .t

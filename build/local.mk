@@ -82,8 +82,6 @@ nobase_dist_pkgdata_DATA += \
 	build/trial/main.c \
 	build/trial/provider.d
 
-dist_doc_DATA += README.md docs/building.md docs/developing.md docs/packaging.md docs/packaging-debian.md
-
 harness_tests = \
 	tests/harness/interruptions.bats \
 	tests/harness/build.bats \

@@ -60,8 +60,6 @@ nobase_dist_pkgdata_DATA += \
 	examples/systemtap/subs.stp \
 	examples/systemtap/syscalls.stp
 
-dist_doc_DATA += docs/examples.md
-
 example_tests = \
 	tests/examples/jobs.bats \
 	tests/examples/launcher.bats \

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The manifest of an install: what it was made from, and the files that it owns.
-# docs/building.md describes the format.
+# docs/guides/building.md describes the format.
 
 MANIFEST_PATH=share/probesmith/manifest
 MANIFEST_FORMAT=1

@@ -1,39 +1,4 @@
 nobase_dist_pkgdata_DATA += \
-	patches/perl/callbacks-5.32.patch \
-	patches/perl/callbacks.patch \
-	patches/perl/die-5.32.patch \
-	patches/perl/die-5.36.patch \
-	patches/perl/die.patch \
-	patches/perl/fix-goto-5.32.patch \
-	patches/perl/fix-goto-5.36.patch \
-	patches/perl/fix-goto.patch \
-	patches/perl/fix-guards.patch \
-	patches/perl/fix-inline-probes-5.32.patch \
-	patches/perl/fix-inline-probes-5.36.patch \
-	patches/perl/fix-inline-probes.patch \
-	patches/perl/fix-loaded-file-5.32.patch \
-	patches/perl/fix-loaded-file-5.36.patch \
-	patches/perl/fix-loaded-file.patch \
-	patches/perl/fix-phase-change.patch \
-	patches/perl/fix-sub-crash.patch \
-	patches/perl/load-done-5.36.patch \
-	patches/perl/load-done.patch \
-	patches/perl/meter-exec.patch \
-	patches/perl/op-entry.patch \
-	patches/perl/pod.patch \
-	patches/perl/provider-5.32.patch \
-	patches/perl/provider-5.36.patch \
-	patches/perl/provider.patch \
-	patches/perl/series-5.32 \
-	patches/perl/series-5.36 \
-	patches/perl/series-5.40 \
-	patches/perl/series-5.42 \
-	patches/perl/sub-flags-5.32.patch \
-	patches/perl/sub-flags-5.36.patch \
-	patches/perl/sub-flags.patch \
-	patches/perl/xs-5.32.patch \
-	patches/perl/xs-5.36.patch \
-	patches/perl/xs.patch \
 	providers/perl/dtrace_frames.c \
 	providers/perl/dtrace_layout.c \
 	providers/perl/dtrace_meter.c \
@@ -43,9 +8,6 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/mydtrace.h \
 	providers/perl/perldtrace.d \
 	providers/perl/verify.pl
-
-dist_doc_DATA += \
-	docs/perl-probes.md
 
 QUICK_TESTS += \
 	tests/perl/results.t \

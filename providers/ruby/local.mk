@@ -2,56 +2,6 @@ nobase_dist_pkgdata_DATA += \
 	examples/ruby/cache_profile.rb \
 	examples/ruby/cache_report.rb \
 	examples/ruby/count_calls.rb \
-	patches/ruby/build-probes-2.7.patch \
-	patches/ruby/build-probes-3.1.patch \
-	patches/ruby/build-probes-3.3.patch \
-	patches/ruby/cache-clear-2.7.patch \
-	patches/ruby/cache-clear-3.1.patch \
-	patches/ruby/cache-clear-3.3.patch \
-	patches/ruby/cache-event-api-2.7.patch \
-	patches/ruby/cache-event-api-3.1.patch \
-	patches/ruby/cache-event-api-3.3.patch \
-	patches/ruby/cache-hooks-2.7.patch \
-	patches/ruby/cache-hooks-3.1.patch \
-	patches/ruby/cache-hooks-3.3.patch \
-	patches/ruby/cache-sites-2.7.patch \
-	patches/ruby/cache-sites-3.1.patch \
-	patches/ruby/cache-sites-3.3.patch \
-	patches/ruby/cache-sites-3.4.patch \
-	patches/ruby/cache-target-2.7.patch \
-	patches/ruby/cache-target-3.1.patch \
-	patches/ruby/cache-target-3.3.patch \
-	patches/ruby/cache-target-3.4.patch \
-	patches/ruby/cache-tracepoint-2.7.patch \
-	patches/ruby/cache-tracepoint-3.1.patch \
-	patches/ruby/cache-tracepoint-3.3.patch \
-	patches/ruby/cache-tracepoint-3.4.patch \
-	patches/ruby/frame-order-2.7.patch \
-	patches/ruby/gem-without-openssl-2.7.patch \
-	patches/ruby/jit-entry-2.7.patch \
-	patches/ruby/jit-entry-3.1.patch \
-	patches/ruby/jit-entry-3.3.patch \
-	patches/ruby/meter-exec-2.7.patch \
-	patches/ruby/meter-exec-3.1.patch \
-	patches/ruby/meter-exec-3.3.patch \
-	patches/ruby/meter-ractor-3.1.patch \
-	patches/ruby/meter-ractor-3.3.patch \
-	patches/ruby/method-probes-2.7.patch \
-	patches/ruby/method-probes-3.1.patch \
-	patches/ruby/method-probes-3.3.patch \
-	patches/ruby/method-probes-3.4.patch \
-	patches/ruby/mjit-guard-2.7.patch \
-	patches/ruby/mjit-guard-3.1.patch \
-	patches/ruby/prism-probes.patch \
-	patches/ruby/restore-rewound-frame.patch \
-	patches/ruby/rjit-guard.patch \
-	patches/ruby/series-2.7 \
-	patches/ruby/series-3.1 \
-	patches/ruby/series-3.3 \
-	patches/ruby/series-3.4 \
-	patches/ruby/yjit-guard-3.1.patch \
-	patches/ruby/yjit-guard-3.3.patch \
-	patches/ruby/yjit-guard-3.4.patch \
 	providers/ruby/files \
 	providers/ruby/probes.d \
 	providers/ruby/probes_helper.h \
@@ -69,10 +19,6 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes_send.h \
 	providers/ruby/vm_probes_site.c \
 	providers/ruby/vm_probes_text.c
-
-dist_doc_DATA += \
-	docs/ruby-megamorphic.md \
-	docs/ruby-probes.md
 
 QUICK_TESTS += \
 	tests/ruby/series.bats

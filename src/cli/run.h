@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/reporting.h"
-#include "follow/session.h"
+#include "session/session.h"
 
 /* Returns the exit status. */
 int ps_run_trace(struct ps_session_options *options, struct ps_reporting *reporting);

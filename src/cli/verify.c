@@ -9,7 +9,7 @@
 #include "util/text.h"
 
 #ifdef HAVE_BPF
-#include "source/counters.h"
+#include "source/bpf/counters.h"
 #endif
 
 struct verification {

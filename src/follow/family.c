@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "follow/metering.h"
+#include "session/metering.h"
 #include "follow/sideband.h"
 
 #define HELD UINT64_MAX

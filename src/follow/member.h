@@ -1,7 +1,7 @@
 /* One followed process, and the interpreters that are armed in it. */
 #pragma once
 
-#include "follow/catalog.h"
+#include "session/catalog.h"
 
 struct ps_arm {
 	struct ps_known *known;

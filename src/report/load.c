@@ -7,160 +7,158 @@
 
 #include "model/tree.h"
 #include "report/json.h"
-#include "report/members.h"
+#include "report/fields.h"
 
 #define MAX_SIZE ((size_t)PS_MAX_RECORDING_MB << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A function's figures are not read, since they follow from the tree. */
-static void read_function(struct ps_members *members, json_object *object,
+static void read_function(struct ps_fields *fields, json_object *object,
 			  struct ps_function *function)
 {
-	PS_AUTO_FREE char *language = ps_get_text(members, object, "language", false);
+	PS_AUTO_FREE char *language = ps_get_text(fields, object, "language", false);
 
-	function->name = ps_get_text(members, object, "name", true);
-	function->package = ps_get_text(members, object, "package", true);
-	function->file = ps_get_text(members, object, "file", true);
-	function->line = ps_get_line(members, object);
-	function->native = ps_get_flag(members, object, "native");
-	function->singleton = ps_get_flag(members, object, "singleton");
+	function->name = ps_get_text(fields, object, "name", true);
+	function->package = ps_get_text(fields, object, "package", true);
+	function->file = ps_get_text(fields, object, "file", true);
+	function->line = ps_get_line(fields, object);
+	function->native = ps_get_flag(fields, object, "native");
+	function->singleton = ps_get_flag(fields, object, "singleton");
 	if (strcasecmp(language, "perl") == 0)
 		function->language = PS_IN_PERL;
 	else if (strcasecmp(language, "ruby") == 0)
 		function->language = PS_IN_RUBY;
 	else if (*language)
-		ps_member_is_wrong(members, "language");
+		ps_field_is_wrong(fields, "language");
 	function->label = ps_function_label(function);
 }
 
-static json_object *column(struct ps_members *members, json_object *tree, const char *key,
+static json_object *column(struct ps_fields *fields, json_object *tree, const char *key,
 			   size_t length)
 {
-	json_object *array = ps_get(members, tree, key, json_type_array, true);
+	json_object *array = ps_get(fields, tree, key, json_type_array, true);
 
 	if (ps_length(array) != length)
-		ps_member_is_wrong(members, key);
+		ps_field_is_wrong(fields, key);
 	return array;
 }
 
-static void read_tree(struct ps_members *members, json_object *tree, struct ps_recording *recording)
+static void read_tree(struct ps_fields *fields, json_object *tree, struct ps_recording *recording)
 {
-	json_object *parents = ps_get(members, tree, "parent", json_type_array, true);
+	json_object *parents = ps_get(fields, tree, "parent", json_type_array, true);
 	size_t count = ps_length(parents);
-	json_object *functions = column(members, tree, "function", count);
+	json_object *functions = column(fields, tree, "function", count);
 
-	for (size_t i = 0; i < count && !members->wrong; i++) {
+	for (size_t i = 0; i < count && !fields->wrong; i++) {
 		json_object *parent = json_object_array_get_idx(parents, i);
 		bool root = json_object_is_type(parent, json_type_int) &&
 			    json_object_get_int64(parent) == -1;
-		size_t above = root ? PS_NOWHERE : ps_as_count(members, parent, "parent");
+		size_t above = root ? PS_NOWHERE : ps_as_count(fields, parent, "parent");
 		size_t function =
-			ps_as_count(members, json_object_array_get_idx(functions, i), "function");
+			ps_as_count(fields, json_object_array_get_idx(functions, i), "function");
 
 		if (!root && above >= i)
-			ps_member_is_wrong(members, "parent");
+			ps_field_is_wrong(fields, "parent");
 		if (function >= recording->function_count)
-			ps_member_is_wrong(members, "function");
+			ps_field_is_wrong(fields, "function");
 		ps_recording_add_path(recording, above, function);
 	}
 	for (size_t metric = 0; metric < ps_metric_count(recording->kind); metric++) {
 		const char *key = ps_metric_names[metric];
-		json_object *values = column(members, tree, key, count);
+		json_object *values = column(fields, tree, key, count);
 
-		for (size_t i = 0; i < recording->path_count && !members->wrong; i++)
+		for (size_t i = 0; i < recording->path_count && !fields->wrong; i++)
 			recording->paths[i].own[metric] =
-				ps_as_count(members, json_object_array_get_idx(values, i), key);
+				ps_as_count(fields, json_object_array_get_idx(values, i), key);
 	}
 }
 
-static void read_calls(struct ps_members *members, json_object *root,
-		       struct ps_recording *recording)
+static void read_calls(struct ps_fields *fields, json_object *root, struct ps_recording *recording)
 {
-	json_object *functions = ps_get(members, root, "functions", json_type_array, true);
+	json_object *functions = ps_get(fields, root, "functions", json_type_array, true);
 
-	for (size_t i = 0; i < ps_length(functions) && !members->wrong; i++)
-		read_function(members, json_object_array_get_idx(functions, i),
+	for (size_t i = 0; i < ps_length(functions) && !fields->wrong; i++)
+		read_function(fields, json_object_array_get_idx(functions, i),
 			      PS_APPEND(recording->functions, recording->function_count));
-	read_tree(members, ps_get(members, root, "tree", json_type_object, true), recording);
-	if (!members->wrong)
+	read_tree(fields, ps_get(fields, root, "tree", json_type_object, true), recording);
+	if (!fields->wrong)
 		ps_tree_sum(recording);
 }
 
-static void read_site(struct ps_members *members, json_object *object, struct ps_cache_site *site)
+static void read_site(struct ps_fields *fields, json_object *object, struct ps_cache_site *site)
 {
-	site->file = ps_get_text(members, object, "file", true);
-	site->line = ps_get_line(members, object);
-	site->method = ps_get_text(members, object, "method", true);
-	site->hits = ps_get_count(members, object, "hits");
-	site->misses = ps_get_count(members, object, "misses");
-	ps_get_tally(members, object, "reasons", &site->reasons);
-	ps_get_tally(members, object, "classes", &site->classes);
+	site->file = ps_get_text(fields, object, "file", true);
+	site->line = ps_get_line(fields, object);
+	site->method = ps_get_text(fields, object, "method", true);
+	site->hits = ps_get_count(fields, object, "hits");
+	site->misses = ps_get_count(fields, object, "misses");
+	ps_get_tally(fields, object, "reasons", &site->reasons);
+	ps_get_tally(fields, object, "classes", &site->classes);
 	if (json_object_object_get(object, "code"))
-		site->code = ps_get_text(members, object, "code", true);
+		site->code = ps_get_text(fields, object, "code", true);
 }
 
-static void read_cache(struct ps_members *members, json_object *root,
-		       struct ps_recording *recording)
+static void read_cache(struct ps_fields *fields, json_object *root, struct ps_recording *recording)
 {
-	PS_AUTO_FREE char *cache = ps_get_text(members, root, "cache", true);
-	json_object *sites = ps_get(members, root, "sites", json_type_array, true);
-	json_object *clears = ps_get(members, root, "invalidations", json_type_array, true);
+	PS_AUTO_FREE char *cache = ps_get_text(fields, root, "cache", true);
+	json_object *sites = ps_get(fields, root, "sites", json_type_array, true);
+	json_object *clears = ps_get(fields, root, "invalidations", json_type_array, true);
 
 	recording->global_cache = strcmp(cache, "global") == 0;
 	recording->hits_unknown = !json_object_object_get(root, "hits");
-	recording->hits = recording->hits_unknown ? 0 : ps_get_count(members, root, "hits");
-	recording->misses = ps_get_count(members, root, "misses");
-	for (size_t i = 0; i < ps_length(sites) && !members->wrong; i++)
-		read_site(members, json_object_array_get_idx(sites, i),
+	recording->hits = recording->hits_unknown ? 0 : ps_get_count(fields, root, "hits");
+	recording->misses = ps_get_count(fields, root, "misses");
+	for (size_t i = 0; i < ps_length(sites) && !fields->wrong; i++)
+		read_site(fields, json_object_array_get_idx(sites, i),
 			  PS_APPEND(recording->sites, recording->site_count));
-	for (size_t i = 0; i < ps_length(clears) && !members->wrong; i++) {
+	for (size_t i = 0; i < ps_length(clears) && !fields->wrong; i++) {
 		json_object *object = json_object_array_get_idx(clears, i);
 		struct ps_invalidation *item =
 			PS_APPEND(recording->invalidations, recording->invalidation_count);
 
-		item->class_name = ps_get_text(members, object, "class", true);
-		item->method = ps_get_text(members, object, "method", true);
-		item->file = ps_get_text(members, object, "file", true);
-		item->line = ps_get_line(members, object);
-		item->count = ps_get_count(members, object, "count");
+		item->class_name = ps_get_text(fields, object, "class", true);
+		item->method = ps_get_text(fields, object, "method", true);
+		item->file = ps_get_text(fields, object, "file", true);
+		item->line = ps_get_line(fields, object);
+		item->count = ps_get_count(fields, object, "count");
 	}
 }
 
 static char *read_recording(json_object *root, struct ps_recording *recording)
 {
-	struct ps_members members = {0};
-	uint64_t format = ps_get_count(&members, root, "format");
-	PS_AUTO_FREE char *kind = ps_get_text(&members, root, "kind", true);
+	struct ps_fields fields = {0};
+	uint64_t format = ps_get_count(&fields, root, "format");
+	PS_AUTO_FREE char *kind = ps_get_text(&fields, root, "kind", true);
 
 	if (format > PS_JSON_FORMAT)
 		return ps_format(
 			"has format %llu, and this probesmith reads format %d: use a newer "
 			"probesmith",
 			(unsigned long long)format, PS_JSON_FORMAT);
-	if (members.wrong || !format)
+	if (fields.wrong || !format)
 		return ps_strdup(
 			"is not a recording: make one with `probesmith calls -o FILE.json`");
 	while (recording->kind < PS_KIND_FLOW && strcmp(kind, ps_kind_names[recording->kind]) != 0)
 		recording->kind++;
 	if (recording->kind == PS_KIND_FLOW)
 		return ps_format("is a recording of %s: give one of calls, faults or cache", kind);
-	recording->source = ps_get_text(&members, root, "source", true);
-	recording->target = ps_get_text(&members, root, "target", true);
-	recording->started = (int64_t)ps_get_count(&members, root, "started");
-	recording->duration_ns = ps_get_count(&members, root, "duration_ns");
-	ps_get_tally(&members, root, "lost", &recording->lost);
-	if (!ps_get_flag(&members, root, "exact") && !recording->lost.count)
+	recording->source = ps_get_text(&fields, root, "source", true);
+	recording->target = ps_get_text(&fields, root, "target", true);
+	recording->started = (int64_t)ps_get_count(&fields, root, "started");
+	recording->duration_ns = ps_get_count(&fields, root, "duration_ns");
+	ps_get_tally(&fields, root, "lost", &recording->lost);
+	if (!ps_get_flag(&fields, root, "exact") && !recording->lost.count)
 		ps_recording_lose(recording, "unknown", 1);
-	recording->untimed = ps_get(&members, root, "timed", json_type_boolean, false) &&
-			     !ps_get_flag(&members, root, "timed");
+	recording->untimed = ps_get(&fields, root, "timed", json_type_boolean, false) &&
+			     !ps_get_flag(&fields, root, "timed");
 	if (recording->kind == PS_KIND_CACHE)
-		read_cache(&members, root, recording);
+		read_cache(&fields, root, recording);
 	else
-		read_calls(&members, root, recording);
-	return members.wrong ? ps_format("is damaged: a \"%s\" in it is missing or wrong; copy or "
-					 "record it again",
-					 members.wrong)
-			     : NULL;
+		read_calls(&fields, root, recording);
+	return fields.wrong ? ps_format("is damaged: a \"%s\" in it is missing or wrong; copy or "
+					"record it again",
+					fields.wrong)
+			    : NULL;
 }
 
 char *ps_recording_parse(const char *text, size_t size, struct ps_recording *recording)

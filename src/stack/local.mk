@@ -1,5 +1,5 @@
-probesmith_SOURCES += src/cli/stack.c src/cli/stack.h
 src_libprobesmith_la_SOURCES += \
+	src/report/stacks.c \
 	src/stack/backtrace.c src/stack/backtrace.h \
 	src/stack/hold.c src/stack/hold.h \
 	src/stack/inspect.c src/stack/inspect.h \
@@ -13,16 +13,4 @@ src_libprobesmith_la_SOURCES += \
 	src/stack/regions.c src/stack/regions.h \
 	src/stack/ruby.c src/stack/ruby.h \
 	src/stack/ruby_code.c \
-	src/stack/ruby_objects.c \
-	src/stack/write.c
-
-bpf_headers += src/bpf/outer.bpf.h
-if HAVE_BPF
-src_libprobesmith_la_SOURCES += src/stack/outer.c src/stack/outer.h
-endif
-
-dist_doc_DATA += docs/stack.md docs/tutorial.md docs/tutorial.png
-tutorialdir = $(docdir)/tutorial
-dist_tutorial_DATA = docs/tutorial/shop.psgi docs/tutorial/shop.ru
-
-include tests/stack/local.mk
+	src/stack/ruby_objects.c

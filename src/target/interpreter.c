@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "elf/arguments.h"
-#include "elf/library.h"
+#include "target/elf/arguments.h"
+#include "target/elf/library.h"
 
 /* Where a native DTrace lists the probes: in DOF, or with Oracle's in notes of its own. */
 static Elf_Scn *dtrace_section(const struct ps_elf *file)

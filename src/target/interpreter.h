@@ -1,7 +1,7 @@
 /* The file that holds an interpreter, be it the executable or its library, and its probes. */
 #pragma once
 
-#include "elf/notes.h"
+#include "target/elf/notes.h"
 #include "target/provider.h"
 #include "util/util.h"
 

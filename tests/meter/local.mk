@@ -8,8 +8,6 @@ INTERPRETER_TESTS += $(meter_tests)
 EXTRA_DIST += $(meter_tests) bench/meter/compare tests/meter/meter.bash tests/meter/programs \
 	tests/meter/sandbox.c
 
-dist_doc_DATA += docs/meter.md docs/meter-protocol.md
-
 meter_build = ./probesmith build --keep $(1) >&2 && ./probesmith prefix $(1)
 
 # The tests take a Perl and a Ruby, so the releases go in pairs.

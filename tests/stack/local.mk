@@ -39,7 +39,7 @@ check-stack-matrix: all tests/stack/damage
 
 EXTRA_DIST += tests/stack/tutorial.bats
 
-# Needs the packages that docs/tutorial.md names.
+# Needs the packages that docs/guides/tutorial.md names.
 check-tutorial: all
 	$(AM_TESTS_ENVIRONMENT) "$$PROBESMITH" build perl@5.36 && "$$PROBESMITH" build ruby@3.1 && \
 		CI=true $(BATS) --tap $(top_srcdir)/tests/stack/tutorial.bats

@@ -1,14 +1,14 @@
 #!/usr/bin/env bats
-# Runs the commands of docs/tutorial.md, on Debian's Starman and Puma.
+# Runs the commands of docs/guides/tutorial.md, on Debian's Starman and Puma.
 
 load stack
 
 # The network and the processes are the test's own, so no port is taken and no server stays behind.
 setup_file() {
 	need_program starman puma ab curl jq ip unshare || return
-	cp -R "$TOP_SRCDIR/docs/tutorial/." "$BATS_FILE_TMPDIR"
+	cp -R "$TOP_SRCDIR/docs/guides/tutorial/." "$BATS_FILE_TMPDIR"
 	cd "$BATS_FILE_TMPDIR" || return
-	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$TOP_SRCDIR/docs/tutorial.md" >commands
+	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$TOP_SRCDIR/docs/guides/tutorial.md" >commands
 	PATH=${PROBESMITH%/*}:$PATH no_proxy='*' timeout 600 \
 		unshare --map-root-user --net --pid --fork --kill-child --mount-proc \
 		bash -ec 'ip link set lo up; . ./commands' >transcript 2>&1 3>&- || fail "$(<transcript)"

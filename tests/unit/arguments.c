@@ -3,7 +3,7 @@
 #include <elf.h>
 #include <inttypes.h>
 
-#include "elf/arguments.h"
+#include "target/elf/arguments.h"
 
 #define NONE PS_NO_REGISTER
 

@@ -1,7 +1,7 @@
 /* The reader of a meter's memory: it adds a sound image up, and takes any other in its stride. */
 #include "unit.h"
 
-#include "meter/image.h"
+#include "source/meter/image.h"
 #include "meter/meter_format.h"
 #include "model/tree.h"
 #include "report/load.h"

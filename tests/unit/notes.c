@@ -2,7 +2,7 @@
 
 #include <sys/sdt.h>
 
-#include "elf/notes.h"
+#include "target/elf/notes.h"
 
 static size_t put_address(unsigned char *out, uint64_t address, size_t width, bool big_endian)
 {

@@ -19,7 +19,7 @@ check_tracing() {
 	run "$BATS_TEST_DIRNAME/boot-guest" "$BATS_TEST_TMPDIR" \
 		with-dtprobed "$BATS_TEST_DIRNAME/../run-job" dtrace "$2" /run/share/report
 	[[ $output != *'dtprobed: '*'parsed probe creation failed'* ]] ||
-		skip 'this dtprobed cannot register so many guarded probes; see docs/examples.md'
+		skip 'this dtprobed cannot register so many guarded probes; see docs/guides/examples.md'
 	((status == 0))
 	"$BATS_TEST_DIRNAME/../check-report" "$2" "$BATS_TEST_TMPDIR/report"
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# docs/packaging-debian.md, command by command: Debian 12's own perl and ruby3.1, rebuilt with our series.
+# docs/guides/packaging-debian.md, command by command: Debian 12's own perl and ruby3.1, rebuilt with our series.
 
 load ../roots
 
@@ -9,7 +9,7 @@ EXTENSION_PACKAGES=(ruby-msgpack ruby-ffi ruby-prof ruby-nokogiri)
 # follow SECTION: the page's commands under that heading, as a user with sudo.
 follow() {
 	awk -v heading="## $1" '/^## / { inside = $0 == heading } inside && sub(/^    /, "")' \
-		"$TOP_SRCDIR/docs/packaging-debian.md" >"$SHARED/steps-$1"
+		"$TOP_SRCDIR/docs/guides/packaging-debian.md" >"$SHARED/steps-$1"
 	[[ -s $SHARED/steps-$1 ]]
 	as user distribution rm -rf "$1"
 	as user distribution mkdir "$1"

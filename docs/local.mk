@@ -1,0 +1,23 @@
+dist_man_MANS = docs/probesmith.1
+
+# The pages keep their folders, so that their links hold.
+nobase_dist_doc_DATA = \
+	LICENSE \
+	README.md \
+	docs/guides/building.md \
+	docs/guides/examples.md \
+	docs/guides/packaging-debian.md \
+	docs/guides/packaging.md \
+	docs/guides/ruby-megamorphic.md \
+	docs/guides/tutorial.md \
+	docs/guides/tutorial.png \
+	docs/guides/tutorial/shop.psgi \
+	docs/guides/tutorial/shop.ru \
+	docs/internals/developing.md \
+	docs/internals/meter-protocol.md \
+	docs/reference/meter.md \
+	docs/reference/perl-probes.md \
+	docs/reference/reports.md \
+	docs/reference/ruby-probes.md \
+	docs/reference/stack.md \
+	docs/reference/tracer.md

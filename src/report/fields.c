@@ -1,0 +1,84 @@
+#include "report/fields.h"
+
+#include <string.h>
+
+#include "util/text.h"
+
+void ps_field_is_wrong(struct ps_fields *fields, const char *key)
+{
+	if (!fields->wrong)
+		fields->wrong = key;
+}
+
+json_object *ps_get(struct ps_fields *fields, json_object *object, const char *key, json_type type,
+		    bool required)
+{
+	json_object *value = json_object_object_get(object, key);
+
+	if (json_object_is_type(value, type))
+		return value;
+	if (value || required)
+		ps_field_is_wrong(fields, key);
+	return NULL;
+}
+
+/* json-c reads any greater number as the greatest. */
+uint64_t ps_as_count(struct ps_fields *fields, json_object *value, const char *key)
+{
+	int64_t count =
+		json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : -1;
+
+	if (count >= 0 && count < INT64_MAX)
+		return (uint64_t)count;
+	ps_field_is_wrong(fields, key);
+	return 0;
+}
+
+uint64_t ps_get_count(struct ps_fields *fields, json_object *object, const char *key)
+{
+	return ps_as_count(fields, json_object_object_get(object, key), key);
+}
+
+int64_t ps_get_line(struct ps_fields *fields, json_object *object)
+{
+	return json_object_get_int64(ps_get(fields, object, "line", json_type_int, true));
+}
+
+bool ps_get_flag(struct ps_fields *fields, json_object *object, const char *key)
+{
+	return json_object_get_boolean(ps_get(fields, object, key, json_type_boolean, true));
+}
+
+char *ps_get_text(struct ps_fields *fields, json_object *object, const char *key, bool required)
+{
+	json_object *value = ps_get(fields, object, key, json_type_string, required);
+	const char *text = value ? json_object_get_string(value) : "";
+
+	if (value && strlen(text) != (size_t)json_object_get_string_len(value))
+		ps_field_is_wrong(fields, key);
+	return ps_escape(text);
+}
+
+void ps_get_tally(struct ps_fields *fields, json_object *object, const char *key,
+		  struct ps_tally *tally)
+{
+	json_object *counts = ps_get(fields, object, key, json_type_object, true);
+
+	if (!counts)
+		return;
+
+	struct json_object_iterator end = json_object_iter_end(counts);
+
+	for (struct json_object_iterator at = json_object_iter_begin(counts);
+	     !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+		PS_AUTO_FREE char *name = ps_escape(json_object_iter_peek_name(&at));
+
+		ps_tally_append(tally, name,
+				ps_as_count(fields, json_object_iter_peek_value(&at), key));
+	}
+}
+
+size_t ps_length(json_object *array)
+{
+	return array ? json_object_array_length(array) : 0;
+}

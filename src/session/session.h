@@ -1,0 +1,41 @@
+/* One trace, from arming to the command's exit status. */
+#pragma once
+
+#include "session/catalog.h"
+#include "model/code.h"
+
+struct ps_session_options {
+	struct ps_source_options source;
+	/* One of these three. */
+	pid_t pid;
+	const char *binary;
+	char *const *command;
+
+	enum ps_via via;
+	bool no_ptrace;
+	bool quiet;	      /* standard error holds a report that a program will read */
+	uint64_t duration_ns; /* 0 for no limit */
+};
+
+/* Arms the target. A command has not started yet, and never does unless the session runs. */
+struct ps_session *ps_session_open(const struct ps_session_options *options);
+
+/*
+ * Counts until the target ends, the time is up, a signal comes or TICK returns false. TICK is
+ * called several times a second.
+ */
+typedef bool ps_tick_fn(struct ps_session *session, void *context);
+int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context);
+
+/* Fills in what is known before the run; the other reads all that has been counted so far. */
+void ps_session_describe(const struct ps_session *session, struct ps_recording *recording);
+void ps_session_read(struct ps_session *session, struct ps_recording *recording);
+
+/* Where the process that was given by its pid was, at the start. */
+struct ps_whereabouts ps_session_whereabouts(const struct ps_session *session);
+
+/* Says so if it did not. */
+bool ps_session_met_interpreter(const struct ps_session *session);
+
+/* Disarms, and waits for a command that still runs. Returns its exit status, or else 0. */
+int ps_session_close(struct ps_session *session);

@@ -1,7 +1,0 @@
-/* Turns the kernel's table of cache events into the model's sites and invalidations. */
-#pragma once
-
-#include "source/feed.h"
-
-void ps_lookups_read(struct ps_feed *feed, const struct bpf_map *lookups,
-		     struct ps_recording *recording);

@@ -1,0 +1,46 @@
+/* The meters of all the processes in one trace, and the sum of their counts. */
+#pragma once
+
+#include "source/meter/mailbox.h"
+#include "model/merge.h"
+
+struct ps_meter_options {
+	enum ps_kind kind; /* calls or cache */
+	uint32_t table_size;
+	bool timed, totals_only;
+	bool any_sandbox; /* start even where a seccomp filter might kill the process for it */
+};
+
+/* The epoll set becomes readable when a meter has something to say. */
+struct ps_meter *ps_meter_open(const struct ps_meter_options *options, int epoll);
+void ps_meter_close(struct ps_meter *meter);
+
+/* The value of METER_VARIABLE that makes an interpreter join as it starts. */
+const char *ps_meter_variable(const struct ps_meter *meter);
+
+/* Whether an interpreter that this process is about to load will join by itself. */
+bool ps_meter_expects(struct ps_meter *meter, pid_t pid);
+
+/* Lets a process's children join, wherever it has moved since it did. */
+void ps_meter_reach(struct ps_meter *meter, pid_t pid);
+
+enum ps_ring ps_meter_ring(struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid,
+			   int *error);
+
+/* Returns whether the process is to be counted. */
+typedef bool ps_meter_news_fn(pid_t pid, enum meter_occasion occasion, void *context);
+
+/* Takes in the meters that have joined, and adds up those whose programs have ended. */
+void ps_meter_update(struct ps_meter *meter, ps_meter_news_fn *visit, void *context);
+
+/* Whether a meter is counting in that process, or with PID 0 in any. */
+bool ps_meter_is_counting(const struct ps_meter *meter, pid_t pid);
+
+/* Ends the counting. Each process frees its memory at its next event. */
+void ps_meter_stop(struct ps_meter *meter, ps_meter_news_fn *visit, void *context);
+
+/* May be called while counting goes on. */
+void ps_meter_read(const struct ps_meter *meter, struct ps_merger *merger);
+
+/* For the merger that a trace of this size is read into. */
+size_t ps_meter_budget(const struct ps_meter *meter);

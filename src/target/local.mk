@@ -1,0 +1,16 @@
+src_libprobesmith_la_SOURCES += \
+	src/target/elf/arguments.c src/target/elf/arguments.h \
+	src/target/elf/file.c src/target/elf/file.h \
+	src/target/elf/library.c src/target/elf/library.h \
+	src/target/elf/notes.c src/target/elf/notes.h \
+	src/target/elf/site.h \
+	src/target/interpreter.c src/target/interpreter.h \
+	src/target/process.c src/target/process.h \
+	src/target/provider.c src/target/provider.h \
+	src/target/workload.c src/target/workload.h
+
+if HAVE_BPF
+src_libprobesmith_la_SOURCES += \
+	src/target/elf/functions.c src/target/elf/functions.h \
+	src/target/replica.c src/target/replica.h
+endif

@@ -1,0 +1,9 @@
+src_libprobesmith_la_SOURCES += \
+	src/util/index.c src/util/index.h \
+	src/util/kit.c src/util/kit.h \
+	src/util/spawn.c src/util/spawn.h \
+	src/util/text.c src/util/text.h \
+	src/util/util.c src/util/util.h
+
+# The data directory is compiled in.
+src/util/kit.lo: Makefile
