@@ -227,6 +227,15 @@ void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *oth
 		ps_merge_invalidation(merger, &other->invalidations[i]);
 	for (size_t i = 0; i < other->lost.count; i++)
 		ps_recording_lose(recording, other->lost.items[i].name, other->lost.items[i].count);
+	for (size_t i = 0; i < other->notes.count; i++)
+		ps_recording_note(recording, other->notes.items[i].name,
+				  other->notes.items[i].count);
+	for (size_t i = 0; i < other->silent_thread_count; i++) {
+		const struct ps_silent_thread *thread = &other->silent_threads[i];
+
+		ps_recording_add_silent_thread(recording, thread->pid, thread->tid, thread->cpu_ns,
+					       thread->label, thread->file, thread->line);
+	}
 	/* The totals may hold more than the sites do. */
 	recording->hits = hits;
 	recording->misses = misses;

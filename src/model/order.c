@@ -149,6 +149,14 @@ static int by_invalidations(const void *left_item, const void *right_item)
 	return order ? order : strcmp(left->method, right->method);
 }
 
+static int by_cpu(const void *left_item, const void *right_item)
+{
+	const struct ps_silent_thread *left = left_item, *right = right_item;
+	int order = COMPARE(right->cpu_ns, left->cpu_ns);
+
+	return order ? order : COMPARE(left->tid, right->tid);
+}
+
 static void sort_tally(struct ps_tally *tally)
 {
 	ps_sort(tally->items, tally->count, sizeof(*tally->items), by_count);
@@ -157,6 +165,8 @@ static void sort_tally(struct ps_tally *tally)
 void ps_recording_sort(struct ps_recording *recording, enum ps_order order)
 {
 	sort_functions(recording, order);
+	ps_sort(recording->silent_threads, recording->silent_thread_count,
+		sizeof(*recording->silent_threads), by_cpu);
 	ps_sort(recording->sites, recording->site_count, sizeof(*recording->sites),
 		order == PS_BY_NAME   ? by_place
 		: order == PS_BY_HITS ? by_hits

@@ -3,48 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "util/text.h"
+
 const char *const ps_kind_names[] = {"calls", "faults", "cache", "flow"};
 const char *const ps_metric_names[] = {"calls", "returns", "self_ns", "minor_faults",
 				       "major_faults"};
-
-static const char *const meanings[][2] = {
-	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps"},
-	{"unanswered",
-	 "processes ended before their meter started: they made no call, or it could not"},
-	{"interrupted_events", "events came from a signal handler while the meter was counting "
-			       "another; --via probes sees them"},
-	{"damaged_memory",
-	 "records in a meter's memory made no sense: the program has overwritten it"},
-	{"untraced_processes", "processes ran an interpreter that could not be traced"},
-	{"process_events", "forks or execs went unseen, so whole processes may be missing"},
-	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
-	{"table_full", "events found no room in the tables; raise --table-size"},
-	{"unread_tables", "tables could not be read back from the kernel in full"},
-	{"call_paths", "calls were counted without their callers, whose totals are too low; raise "
-		       "--table-size"},
-	{"missed_returns", "times a call ended unseen, so its time and callees may be wrong"},
-	{"missed_faults", "page faults passed while the kernel was busy with other BPF work"},
-	{"cut_names", "names were cut at 1023 bytes; those that start alike are counted as one"},
-	{"lost_names", "names came faster than they could be kept"},
-	{"unreadable_arguments", "probe arguments were on pages that could not be read"},
-	{"upstream_provider", "interpreters had only upstream's probes, which miss calls"},
-	{"unpatched", "interpreters were counted at their own functions, which were checked only "
-		      "on a known workload; super and JIT code can bypass them"},
-};
-
-static const char *meaning_of(const char *cause)
-{
-	for (size_t i = 0; i < PS_COUNT(meanings); i++)
-		if (strcmp(cause, meanings[i][0]) == 0)
-			return meanings[i][1];
-	return "were lost, for a cause that a later probesmith can explain";
-}
-
-char *ps_loss_sentence(const struct ps_count *loss)
-{
-	return ps_format("inexact (%s: %" PRIu64 "): %s", loss->name, loss->count,
-			 meaning_of(loss->name));
-}
 
 double ps_hit_rate(const struct ps_recording *recording)
 {
@@ -82,6 +45,28 @@ void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64
 {
 	if (count)
 		ps_tally_add(&recording->lost, cause, count);
+}
+
+void ps_recording_note(struct ps_recording *recording, const char *name, uint64_t count)
+{
+	if (count)
+		ps_tally_add(&recording->notes, name, count);
+}
+
+void ps_recording_add_silent_thread(struct ps_recording *recording, uint64_t pid, uint64_t tid,
+				    uint64_t cpu_ns, const char *label, const char *file,
+				    int64_t line)
+{
+	*PS_APPEND(recording->silent_threads, recording->silent_thread_count) =
+		(struct ps_silent_thread){pid, tid, cpu_ns, ps_escape(label), ps_escape(file),
+					  line};
+}
+
+char *ps_place(const char *file, int64_t line)
+{
+	if (!*file)
+		return ps_strdup("");
+	return line ? ps_format(" (%s:%" PRId64 ")", file, line) : ps_format(" (%s)", file);
 }
 
 char *ps_function_label(const struct ps_function *function)
@@ -145,6 +130,12 @@ void ps_recording_free(struct ps_recording *recording)
 		free(recording->invalidations[i].method);
 		free(recording->invalidations[i].file);
 	}
+	for (size_t i = 0; i < recording->silent_thread_count; i++) {
+		free(recording->silent_threads[i].label);
+		free(recording->silent_threads[i].file);
+	}
+	free(recording->silent_threads);
+	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);
 	free(recording->functions);
 	free(recording->paths);

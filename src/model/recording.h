@@ -65,12 +65,22 @@ struct ps_invalidation {
 	uint64_t count;
 };
 
+/* A thread that used CPU and made no call, and where it is. The strings may be empty. */
+struct ps_silent_thread {
+	uint64_t pid, tid, cpu_ns;
+	char *label, *file;
+	int64_t line;
+};
+
 struct ps_recording {
 	enum ps_kind kind;
 	char *source, *target;
 	int64_t started; /* in seconds since 1970 */
 	uint64_t duration_ns;
 	struct ps_tally lost; /* empty if the result is exact */
+	struct ps_tally notes;
+	struct ps_silent_thread *silent_threads;
+	size_t silent_thread_count;
 
 	struct ps_function *functions;
 	struct ps_path *paths;
@@ -95,8 +105,16 @@ void ps_tally_free(struct ps_tally *tally);
 /* Adds to a cause of inexactness, unless COUNT is 0. */
 void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64_t count);
 
-/* A line on one item of `lost`, with its remedy. */
-char *ps_loss_sentence(const struct ps_count *loss);
+/* Likewise for a remark that leaves the result exact. remarks.c has the names of both kinds. */
+void ps_recording_note(struct ps_recording *recording, const char *name, uint64_t count);
+
+/* Escapes and copies the strings. */
+void ps_recording_add_silent_thread(struct ps_recording *recording, uint64_t pid, uint64_t tid,
+				    uint64_t cpu_ns, const char *label, const char *file,
+				    int64_t line);
+
+/* Such as " (lib/A.pm:12)", or empty if there is no file. */
+char *ps_place(const char *file, int64_t line);
 
 /* In percent; negative if it is not known, or there were no lookups. */
 double ps_hit_rate(const struct ps_recording *recording);

@@ -80,7 +80,7 @@ void ps_write_cache_text(FILE *out, const struct ps_recording *recording,
 	if (strcmp(recording->source, "symbols") == 0)
 		fprintf(out, "\nThese describe the %s of an unpatched Ruby.\n",
 			recording->global_cache ? "global method cache" : "inline method caches");
-	else if (recording->lost.count)
+	else if (recording->lost.count || recording->notes.count || recording->silent_thread_count)
 		fputc('\n', out);
 	if (recording->hits_unknown)
 		fputs("There is no hit rate: this Ruby's hits are inlined, and pass no function "

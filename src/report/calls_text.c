@@ -11,19 +11,19 @@ bool ps_view_matches(const struct ps_view *view, const char *name, const char *f
 
 void ps_write_losses(FILE *out, const struct ps_recording *recording, const char *prefix)
 {
-	for (size_t i = 0; i < recording->lost.count; i++) {
-		PS_AUTO_FREE char *sentence = ps_loss_sentence(&recording->lost.items[i]);
+	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
 
-		fprintf(out, "%s%s\n", prefix, sentence);
-	}
+	for (size_t i = 0; i < remarks.count; i++)
+		fprintf(out, "%s%s\n",
+			*prefix && i >= recording->lost.count ? "the base has a " : prefix,
+			remarks.lines[i]);
 }
 
 void ps_write_place(FILE *out, const char *file, int64_t line)
 {
-	if (*file && line)
-		fprintf(out, " (%s:%" PRId64 ")", file, line);
-	else if (*file)
-		fprintf(out, " (%s)", file);
+	PS_AUTO_FREE char *place = ps_place(file, line);
+
+	fputs(place, out);
 }
 
 static void write_row(FILE *out, const struct ps_recording *recording,

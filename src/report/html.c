@@ -13,8 +13,22 @@ static void write_escaped(FILE *out, const char *text)
 	}
 }
 
+static void write_remarks(FILE *out, const char *opening, const struct ps_remarks *remarks,
+			  size_t first, size_t end)
+{
+	if (first < end)
+		fprintf(out, "<div %s\n", opening);
+	for (size_t i = first; i < end; i++) {
+		fputs("<p>", out);
+		write_escaped(out, remarks->lines[i]);
+		fputs(i + 1 < end ? "</p>\n" : "</p></div>\n", out);
+	}
+}
+
 void ps_write_html(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
+	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
+
 	fprintf(out,
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -23,15 +37,10 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 		ps_kind_names[recording->kind]);
 	write_escaped(out, recording->target);
 	fprintf(out, "</title>\n<style>\n%s</style>\n<body>\n", (const char *)page_style);
-	if (recording->lost.count)
-		fputs("<div id=\"inexact\" role=\"alert\"><b>This result is not exact.</b>\n", out);
-	for (size_t i = 0; i < recording->lost.count; i++) {
-		PS_AUTO_FREE char *sentence = ps_loss_sentence(&recording->lost.items[i]);
-
-		fputs("<p>", out);
-		write_escaped(out, sentence);
-		fputs(i + 1 < recording->lost.count ? "</p>\n" : "</p></div>\n", out);
-	}
+	write_remarks(out, "id=\"inexact\" role=\"alert\"><b>This result is not exact.</b>",
+		      &remarks, 0, recording->lost.count);
+	write_remarks(out, "id=\"notes\" role=\"note\">", &remarks, recording->lost.count,
+		      remarks.count);
 	fputs("<noscript>This page is drawn by its own script.</noscript>\n"
 	      "<script id=\"recording\" type=\"application/json\">\n",
 	      out);

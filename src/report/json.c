@@ -68,6 +68,19 @@ void ps_json_outcome(FILE *out, const struct ps_recording *recording)
 	fprintf(out, ",\n \"duration_ns\": %" PRIu64 ", \"exact\": %s", recording->duration_ns,
 		truth(!recording->lost.count));
 	write_tally(out, "lost", &recording->lost);
+	if (recording->notes.count)
+		write_tally(out, "notes", &recording->notes);
+	for (size_t i = 0; i < recording->silent_thread_count; i++) {
+		const struct ps_silent_thread *thread = &recording->silent_threads[i];
+
+		fputs(i ? ",\n  {" : ",\n \"silent_threads\": [\n  {", out);
+		write_place(out, thread->file, thread->line);
+		write_text(out, "label", thread->label);
+		write_count(out, "pid", thread->pid);
+		write_count(out, "tid", thread->tid);
+		write_count(out, "cpu_ns", thread->cpu_ns);
+		fputs(i + 1 < recording->silent_thread_count ? "}" : "}]", out);
+	}
 }
 
 void ps_json_function(FILE *out, const struct ps_function *function)

@@ -124,6 +124,24 @@ static void read_cache(struct ps_fields *fields, json_object *root, struct ps_re
 	}
 }
 
+static void read_notes(struct ps_fields *fields, json_object *root, struct ps_recording *recording)
+{
+	json_object *threads = ps_get(fields, root, "silent_threads", json_type_array, false);
+
+	if (json_object_object_get(root, "notes"))
+		ps_get_tally(fields, root, "notes", &recording->notes);
+	for (size_t i = 0; i < ps_length(threads) && !fields->wrong; i++) {
+		json_object *object = json_object_array_get_idx(threads, i);
+		PS_AUTO_FREE char *label = ps_get_text(fields, object, "label", true);
+		PS_AUTO_FREE char *file = ps_get_text(fields, object, "file", true);
+
+		ps_recording_add_silent_thread(recording, ps_get_count(fields, object, "pid"),
+					       ps_get_count(fields, object, "tid"),
+					       ps_get_count(fields, object, "cpu_ns"), label, file,
+					       ps_get_line(fields, object));
+	}
+}
+
 static char *read_recording(json_object *root, struct ps_recording *recording)
 {
 	struct ps_fields fields = {0};
@@ -149,6 +167,7 @@ static char *read_recording(json_object *root, struct ps_recording *recording)
 	ps_get_tally(&fields, root, "lost", &recording->lost);
 	if (!ps_get_flag(&fields, root, "exact") && !recording->lost.count)
 		ps_recording_lose(recording, "unknown", 1);
+	read_notes(&fields, root, recording);
 	recording->untimed = ps_get(&fields, root, "timed", json_type_boolean, false) &&
 			     !ps_get_flag(&fields, root, "timed");
 	if (recording->kind == PS_KIND_CACHE)

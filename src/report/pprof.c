@@ -60,6 +60,7 @@ static void write_heading(struct writer *writer, const struct ps_recording *reco
 {
 	Pprof__Profile heading = PPROF__PROFILE__INIT;
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
 
 	write_string(writer, "");
 	for (size_t i = 0; i < profile->type_count; i++) {
@@ -71,11 +72,8 @@ static void write_heading(struct writer *writer, const struct ps_recording *reco
 		if (i == 0)
 			heading.default_type = type.name;
 	}
-	for (size_t i = 0; i < recording->lost.count; i++) {
-		PS_AUTO_FREE char *comment = ps_loss_sentence(&recording->lost.items[i]);
-
-		WRITE_ONE(writer, comments, write_string(writer, comment));
-	}
+	for (size_t i = 0; i < remarks.count; i++)
+		WRITE_ONE(writer, comments, write_string(writer, remarks.lines[i]));
 	/* This keeps pprof from looking for a binary to take names from. */
 	mapping.id = MAPPING_ID;
 	mapping.file = write_string(writer, recording->target);

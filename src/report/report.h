@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/order.h"
+#include "model/remarks.h"
 
 /* What a table shows. The other formats hold everything. */
 struct ps_view {

@@ -1,0 +1,90 @@
+#include "model/remarks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define THREADS_NAMED 10
+
+/* The last row of each table is for a name that this version does not know. */
+static const char *const losses[][2] = {
+	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps"},
+	{"unanswered",
+	 "processes ended before their meter started: they made no call, or it could not"},
+	{"interrupted_events", "events came from a signal handler while the meter was counting "
+			       "another; --via probes sees them"},
+	{"damaged_memory",
+	 "records in a meter's memory made no sense: the program has overwritten it"},
+	{"untraced_processes", "processes ran an interpreter that could not be traced"},
+	{"process_events", "forks or execs went unseen, so whole processes may be missing"},
+	{"unwatched_execs",
+	 "without root, programs that started and ended between two looks at /proc may be "
+	 "missing, and that cannot be known; use -- COMMAND, or run as root"},
+	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
+	{"table_full", "events found no room in the tables; raise --table-size"},
+	{"unread_tables", "tables could not be read back from the kernel in full"},
+	{"call_paths", "calls were counted without their callers, whose totals are too low; raise "
+		       "--table-size"},
+	{"missed_returns", "times a call ended unseen, so its time and callees may be wrong"},
+	{"missed_faults", "page faults passed while the kernel was busy with other BPF work"},
+	{"cut_names", "names were cut at 1023 bytes; those that start alike are counted as one"},
+	{"lost_names", "names came faster than they could be kept"},
+	{"unreadable_arguments", "probe arguments were on pages that could not be read"},
+	{"upstream_provider", "interpreters had only upstream's probes, which miss calls"},
+	{"unpatched", "interpreters were counted at their own functions, which were checked only "
+		      "on a known workload; super and JIT code can bypass them"},
+	{NULL, "were lost, for a cause that a later probesmith can explain"},
+};
+
+static const char *const notes[][2] = {
+	{"jit_stood_aside", "a JIT stood aside while this was traced, so the counts hold, but the "
+			    "times are not the program's usual ones"},
+	{NULL, "a later probesmith can explain this"},
+};
+
+static void add_tally(struct ps_remarks *remarks, const char *heading, const struct ps_tally *tally,
+		      const char *const (*meanings)[2])
+{
+	for (size_t i = 0; i < tally->count; i++) {
+		const struct ps_count *item = &tally->items[i];
+		size_t row = 0;
+
+		while (meanings[row][0] && strcmp(meanings[row][0], item->name) != 0)
+			row++;
+		*PS_APPEND(remarks->lines, remarks->count) =
+			ps_format("%s (%s: %" PRIu64 "): %s", heading, item->name, item->count,
+				  meanings[row][1]);
+	}
+}
+
+static char *describe_thread(const struct ps_silent_thread *thread)
+{
+	PS_AUTO_FREE char *place = ps_place(thread->file, thread->line);
+
+	return ps_format("note: thread %" PRIu64 " of process %" PRIu64
+			 " used %.3f ms of CPU and made no call%s%s%s",
+			 thread->tid, thread->pid, (double)thread->cpu_ns / 1e6,
+			 *thread->label ? "; it is in " : "", thread->label, place);
+}
+
+struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
+{
+	struct ps_remarks remarks = {0};
+	size_t threads = recording->silent_thread_count;
+
+	add_tally(&remarks, "inexact", &recording->lost, losses);
+	add_tally(&remarks, "note", &recording->notes, notes);
+	for (size_t i = 0; i < threads && i < THREADS_NAMED; i++)
+		*PS_APPEND(remarks.lines, remarks.count) =
+			describe_thread(&recording->silent_threads[i]);
+	if (threads > THREADS_NAMED)
+		*PS_APPEND(remarks.lines, remarks.count) = ps_format(
+			"note: so did %zu more, which JSON lists", threads - THREADS_NAMED);
+	return remarks;
+}
+
+void ps_remarks_free(struct ps_remarks *remarks)
+{
+	for (size_t i = 0; i < remarks->count; i++)
+		free(remarks->lines[i]);
+	free(remarks->lines);
+}
