@@ -3,6 +3,7 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/dtrace_layout.c \
 	providers/perl/dtrace_meter.c \
 	providers/perl/dtrace_names.c \
+	providers/perl/dtrace_origin.c \
 	providers/perl/dtrace_probes.c \
 	providers/perl/files \
 	providers/perl/mydtrace.h \
