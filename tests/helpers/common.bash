@@ -1,4 +1,4 @@
-# What every bats file needs: where the kit is, and when a test may be skipped.
+# What every bats file needs: where the kit is, assertions, and when a test may be skipped.
 
 bats_require_minimum_version 1.5.0
 
@@ -7,15 +7,34 @@ bats_require_minimum_version 1.5.0
 : "${PROBESMITH:=$TOP_BUILDDIR/probesmith}"
 export TOP_SRCDIR TOP_BUILDDIR PROBESMITH
 
-# fail MESSAGE...
-fail() {
-	printf '%s\n' "$@" >&2
-	return 1
+# "${AS_USER[@]}" COMMAND... becomes COMMAND as an ordinary user, who may write in the test's folder.
+# Under root that user's uid and gid are ORDINARY_ID, which Debian reserves and gives to no account.
+AS_USER=("$TOP_SRCDIR/tests/helpers/as-user")
+export ORDINARY_ID=65432
+
+as_user() {
+	"${AS_USER[@]}" "$@"
 }
+
+# fail MESSAGE...: ends the test. A status would not do, since bash ignores errexit throughout a function
+# that is called under `if`, `||`, `&&` or `run`, and drops the status of most subshells. So no assertion
+# can serve as a condition: give wait_until a plain command.
+fail() {
+	if ((BASHPID == $$)); then
+		printf '%s\n' "$@" >&2
+	else
+		printf '%s\n' "$@" >>"$BATS_RUN_TMPDIR/failure.$$"
+		kill -VTALRM $$
+	fi
+	exit 1
+}
+
+# The signal is one that no test has another use for.
+trap 'cat "$BATS_RUN_TMPDIR/failure.$$" >&2; exit 1' VTALRM
 
 # skip_or_fail REASON: CI has everything, so there a skip would hide a rotten test.
 skip_or_fail() {
-	[[ ${CI-} != true ]] || fail "cannot be skipped under CI=true: $1" || return
+	[[ ${CI-} != true ]] || fail "cannot be skipped under CI=true: $1"
 	skip "$1"
 }
 
@@ -23,15 +42,20 @@ skip_or_fail() {
 need_program() {
 	local program
 	for program; do
-		command -v "$program" >/dev/null || skip_or_fail "$program is not installed" || return
+		command -v "$program" >/dev/null || skip_or_fail "$program is not installed"
 	done
 }
 
-# Uprobes need CAP_SYS_ADMIN, which is bit 21.
-need_tracing() {
+# For a test that needs root by its nature. Uprobes and namespaces need CAP_SYS_ADMIN, which is bit 21.
+need_root() {
 	local capabilities
-	capabilities=$(awk '$1 == "CapEff:" { print $2 }' /proc/self/status 2>/dev/null)
-	((16#${capabilities:-0} >> 21 & 1)) || skip_or_fail 'tracing needs root'
+	[[ -z ${RERUN_AS_USER-} ]] || skip 'only for root'
+	capabilities=$(awk '$1 == "CapEff:" { print $2 }' /proc/self/status 2>/dev/null) || true
+	((16#${capabilities:-0} >> 21 & 1)) || skip_or_fail 'this test needs root'
+}
+
+need_tracing() {
+	need_root
 }
 
 # need_perl, need_ruby: set PERL_BIN or RUBY_BIN to the interpreter under test. That is the default
@@ -57,6 +81,7 @@ find_interpreter() {
 
 # assert_equal ACTUAL EXPECTED
 assert_equal() {
+	(($# == 2)) || fail "assert_equal takes two arguments, not $#: $*"
 	[[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"
 }
 
@@ -64,21 +89,27 @@ assert_equal() {
 assert_contains() {
 	local text=$1 part
 	shift
+	(($#)) || fail 'assert_contains was given nothing to look for'
 	for part; do
-		[[ $text == *"$part"* ]] || fail "expected to find: $part" "in: $text" || return
+		[[ -n $part ]] || fail 'assert_contains was given an empty part, which any text contains'
+		[[ $text == *"$part"* ]] || fail "expected to find: $part" "in: $text"
 	done
 }
 
-# refute_contains TEXT PART
+# refute_contains TEXT PART...
 refute_contains() {
-	[[ $1 != *"$2"* ]] || fail "expected not to find: $2" "in: $1"
+	local part
+	(($# > 1)) || fail 'refute_contains was given nothing to look for'
+	for part in "${@:2}"; do
+		[[ $1 != *"$part"* ]] || fail "expected not to find: $part" "in: $1"
+	done
 }
 
 # wait_until COMMAND...: poll until it succeeds. The limit only stops a hang.
 wait_until() {
 	local deadline=$((SECONDS + 120))
 	until "$@"; do
-		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
 		sleep 0.05
 	done
 }

@@ -7,21 +7,22 @@ load meter
 export PERL_HASH_SEED=1
 
 @test "Perl: every case of the probes' own tests" {
-	local file failed=()
+	local file compared=0
 	need_perl
 	for file in "$TOP_SRCDIR"/tests/perl/cases/*.pl "$BATS_TEST_DIRNAME"/programs/*.pl; do
 		# A case that this Perl is too old for has nothing to compare.
 		! grep -q '^# needs: ' "$file" || env -C "${file%/*}" "$PERL_BIN" -c "$file" &>/dev/null || continue
+		echo "$file"
 		both_ways calls env -C "${file%/*}" "$PERL_BIN" "${file##*/}"
 		# The meter takes in a child's inherited frames, and gives a new thread's CLONE no caller.
 		if grep -qE 'fork|use threads' "$file"; then
-			expect_same functions || failed+=("${file##*/}")
+			expect_same functions
 		else
-			expect_same '[functions, edges] | add' || failed+=("${file##*/}")
+			expect_same '[functions, edges] | add'
 		fi
-		cmp probes.out meter.out || failed+=("${file##*/}")
+		((++compared))
 	done
-	assert_equal "${failed[*]}" ''
+	((compared > 70)) || fail "only $compared cases were compared"
 }
 
 @test "Perl: pod2man, json_pp and piconv" {
@@ -29,11 +30,14 @@ export PERL_HASH_SEED=1
 	local bin=${PERL_BIN%/*} pod
 	pod=$("$PERL_BIN" -MConfig -e 'print "$Config{privlib}/pod/perlsub.pod"')
 	both_ways calls "$PERL_BIN" "$bin/pod2man" "$pod"
+	expect_success
 	expect_same '[functions, edges] | add'
 	cp probes.json input.json
 	both_ways calls sh -c 'head -c 99999 "$2" | jq -Rn "[inputs][:40]" | "$0" "$1"' "$PERL_BIN" "$bin/json_pp" input.json
+	expect_success
 	expect_same '[functions, edges] | add'
 	both_ways calls "$PERL_BIN" "$bin/piconv" -f utf8 -t UTF-16 "$pod"
+	expect_success
 	expect_same '[functions, edges] | add'
 }
 
@@ -67,7 +71,9 @@ export PERL_HASH_SEED=1
 	# Ruby seeds its hashes at random, so RubyGems and eql? do not do the same in every run.
 	local own='with_entries(select(.key | test("^[^>]*/rdoc/") and (contains("eql?") | not)))'
 	both_ways calls "${ruby[@]}" -e "$program"
+	expect_success
 	expect_same "[functions, edges] | add | $own"
 	both_ways cache "${ruby[@]}" -e "$program"
+	expect_success
 	expect_same "sites | $own"
 }

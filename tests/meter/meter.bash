@@ -4,7 +4,13 @@
 load ../tracer/tracer
 
 VIA=''
-NO_PRIVILEGE=(setpriv --bounding-set=-all --inh-caps=-all)
+NO_PRIVILEGE=()
+((EUID != 0)) || NO_PRIVILEGE=(setpriv --bounding-set=-all --inh-caps=-all)
+
+# The meter needs no privilege, so a test that does calls need_root.
+setup() {
+	prepare_test
+}
 
 expect_metered() {
 	expect '[.source, .exact, .lost]' '["meter",true,{}]' "$@"
@@ -15,20 +21,34 @@ is_metered() {
 	grep -q probesmith-meter "/proc/$1/maps"
 }
 
+# A process that has died is neither.
 is_unmetered() {
-	! is_metered "$1"
+	local maps
+	maps=$(<"/proc/$1/maps") && [[ -n $maps && $maps != *probesmith-meter* ]]
 }
 
 tracer_said() {
 	grep -q "$1" "$TRACER_ERRORS"
 }
 
-# both_ways SUBCOMMAND COMMAND...: leaves meter.json and probes.json.
+# both_ways SUBCOMMAND COMMAND...: leaves WAY.json, WAY.out and WAY.status for the meter and the probes.
+# The command may fail, but must print the same and end the same both ways.
 both_ways() {
-	local way
+	local way status
+	need_bpf_build && need_tracing
 	for way in meter probes; do
-		"$PROBESMITH" "$1" --via "$way" -o "$way.json" -- "${@:2}" >"$way.out" 2>"$way.err" </dev/null || true
+		rm -f "$way".*
+		status=0
+		"$PROBESMITH" "$1" --via "$way" -o "$way.json" -- "${@:2}" >"$way.out" 2>"$way.err" </dev/null || status=$?
+		echo "$status" >"$way.status"
+		[[ -s $way.json ]] || fail "--via $way left no recording:" "$(<"$way.err")"
 	done
+	diff probes.status meter.status || fail 'the statuses differ'
+	diff probes.out meter.out || fail 'the outputs differ'
+}
+
+expect_success() {
+	[[ $(<meter.status) == 0 ]] || fail "the command gave status $(<meter.status):" "$(<meter.err)"
 }
 
 # Addresses differ from run to run.
@@ -36,7 +56,8 @@ both_ways() {
 COMPARISONS='
 def plain: gsub("0x[0-9a-f]+"; "0x");
 def title: "\(.package) \(.name) \(.file) \(.native) \(.singleton)" | plain;
-def sums: reduce .[] as [$key, $count] ({}; .[$key] += $count) | with_entries(select(.value > 0));
+def sums: reduce .[] as [$key, $count] ({}; .[$key] += ($count // error("no count for \($key)")))
+	| with_entries(select(.value > 0));
 def functions: [.functions[] | ["calls \(title):\(.line)", .calls], ["returns \(title)", .returns]] | sums;
 def edges: .tree as $tree | [.functions[] | title] as $titles
 	| [range($tree.parent | length) | $tree.parent[.] as $parent
@@ -50,8 +71,8 @@ expect_same() {
 	local way
 	for way in meter probes; do
 		expect '[.source, .lost]' "[\"$way\",{}]" "$way.json"
-		jq -S "$COMPARISONS $1" "$way.json" >"$way.txt"
+		jq -S "$COMPARISONS $1" "$way.json" >"$way.txt" || fail "$way.json cannot be compared"
 	done
-	[[ $(<meter.txt) != '{}' ]] || fail 'nothing was counted'
-	diff probes.txt meter.txt
+	jq -e 'length > 0' meter.txt >/dev/null || fail 'nothing was counted'
+	diff probes.txt meter.txt || fail 'the counts differ'
 }

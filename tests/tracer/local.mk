@@ -26,3 +26,5 @@ bench-tracer: all
 		$(PERL) $(top_srcdir)/bench/tracer/compare $(BENCH_JOBS)
 
 .PHONY: bench-tracer
+
+include tests/helpers/local.mk

@@ -4,7 +4,11 @@
 load ../cli/cli
 
 setup() {
-	need_bpf_build && need_tracing && need_program jq || return
+	need_bpf_build && need_tracing && prepare_test
+}
+
+prepare_test() {
+	need_program jq
 	cd "$BATS_TEST_TMPDIR" || return
 	STARTED=()
 	AS=() # a command to run the tracer under
@@ -34,6 +38,7 @@ set_way() {
 # record SUBCOMMAND ARGUMENTS...
 record() {
 	set_way "$1"
+	rm -f r.json
 	"${AS[@]}" "$PROBESMITH" "$1" "${WAY[@]}" -o r.json "${@:2}"
 }
 
@@ -56,7 +61,9 @@ def stacks: . as $r | [range(.tree.parent | length) as $i | {key: ($r | stack($i
 
 # expect QUERY JSON [FILE]
 expect() {
-	assert_equal "$1: $(jq -c "$JQ_LIBRARY $1" "${3:-r.json}")" "$1: $2"
+	local answer
+	answer=$(jq -c "$JQ_LIBRARY $1" "${3:-r.json}" 2>&1) || fail "$1: $answer"
+	assert_equal "$1: $answer" "$1: $2"
 }
 
 expect_exact() {
@@ -92,6 +99,7 @@ is_tracing_or_gone() {
 # start_tracing COMMAND...: returns once the probes are armed. Its report is in report.txt.
 start_tracing() {
 	local errors=tracer${#STARTED[@]}.err
+	[[ " $* " != *' -o r.json '* ]] || rm -f r.json
 	"$@" >report.txt 2>"$errors" 3>&- &
 	TRACER=$! TRACER_ERRORS=$errors
 	end_later "$TRACER"
