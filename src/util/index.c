@@ -42,6 +42,28 @@ void ps_index_add(struct ps_index *index, uint64_t key, size_t position)
 	*slot_for(index, key) = (struct ps_index_slot){key, position + 1};
 }
 
+/* A search stops at an empty slot, so the entries that follow the gap are placed anew. */
+void ps_index_remove(struct ps_index *index, uint64_t key)
+{
+	if (ps_index_find(index, key) == PS_NOWHERE)
+		return;
+
+	size_t at = (size_t)(slot_for(index, key) - index->slots);
+
+	index->slots[at].position_plus_one = 0;
+	index->count--;
+	for (;;) {
+		at = (at + 1) & (index->capacity - 1);
+
+		struct ps_index_slot moved = index->slots[at];
+
+		if (!moved.position_plus_one)
+			return;
+		index->slots[at].position_plus_one = 0;
+		*slot_for(index, moved.key) = moved;
+	}
+}
+
 void ps_index_free(struct ps_index *index)
 {
 	free(index->slots);

@@ -15,4 +15,7 @@ size_t ps_index_find(const struct ps_index *index, uint64_t key);
 
 /* The key must be new. */
 void ps_index_add(struct ps_index *index, uint64_t key, size_t position);
+
+/* Does nothing if the key is absent. */
+void ps_index_remove(struct ps_index *index, uint64_t key);
 void ps_index_free(struct ps_index *index);

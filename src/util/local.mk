@@ -5,5 +5,9 @@ src_libprobesmith_la_SOURCES += \
 	src/util/text.c src/util/text.h \
 	src/util/util.c src/util/util.h
 
+if HAVE_METER
+src_libprobesmith_la_SOURCES += src/util/watch.h
+endif
+
 # The data directory is compiled in.
 src/util/kit.lo: Makefile
