@@ -1,6 +1,5 @@
 #include "model/code.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,29 +9,26 @@
 #define MAX_FILE_SIZE (4 << 20)
 #define MAX_QUOTE_LENGTH 300
 
-/* The traced program chose this path, and root is about to read it. */
-static FILE *open_public_file(int directory, const char *path)
+/* Recordings get passed around, so only a file that its owner lets everyone read is quoted. */
+static FILE *open_public_file(const struct ps_vantages *vantages, const char *path)
 {
+	int fd = ps_vantages_open(vantages, path);
 	struct stat status;
 
-	if (fstatat(directory, path, &status, 0) < 0 || !S_ISREG(status.st_mode) ||
-	    !(status.st_mode & S_IROTH) || status.st_size == 0 || status.st_size > MAX_FILE_SIZE)
-		return NULL;
-
-	int fd = openat(directory, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-
-	return fd < 0 ? NULL : fdopen(fd, "r");
+	if (fstat(fd, &status) == 0 && status.st_mode & S_IROTH && status.st_size <= MAX_FILE_SIZE)
+		return fdopen(fd, "r");
+	ps_closep(&fd);
+	return NULL;
 }
 
-/* The path may mean another file here than it did to the program, so the line must name the call.
- */
-static char *quote(const struct ps_cache_site *site, int directory, const char *path)
+/* The file may have changed since the program read it, so the line must name the call. */
+static char *quote(const struct ps_cache_site *site, FILE *file)
 {
-	PS_AUTO_FCLOSE FILE *file = site->line > 0 ? open_public_file(directory, path) : NULL;
 	PS_AUTO_FREE char *line = NULL;
 	size_t capacity = 0, length = strlen(site->method);
 
-	for (int64_t number = 0; file && number < site->line; number++)
+	rewind(file);
+	for (int64_t number = 0; number < site->line; number++)
 		if (getline(&line, &capacity, file) < 0)
 			return NULL;
 	if (!line)
@@ -53,18 +49,37 @@ static char *quote(const struct ps_cache_site *site, int directory, const char *
 	return ps_escape(start);
 }
 
+void ps_recording_quote(struct ps_recording *recording, const struct ps_vantages *vantages)
+{
+	struct ps_cache_site *wanted[MAX_QUOTES];
+	size_t count = 0;
+
+	for (size_t i = 0; i < recording->site_count && count < MAX_QUOTES; i++)
+		if (recording->sites[i].misses)
+			wanted[count++] = &recording->sites[i];
+	for (size_t first = 0; first < count; first++) {
+		if (!wanted[first])
+			continue;
+
+		const char *path = wanted[first]->file;
+		PS_AUTO_FCLOSE FILE *file = open_public_file(vantages, path);
+
+		for (size_t i = first; i < count; i++) {
+			if (!wanted[i] || strcmp(wanted[i]->file, path) != 0)
+				continue;
+			wanted[i]->code = file ? quote(wanted[i], file) : NULL;
+			wanted[i] = NULL;
+		}
+	}
+}
+
 void ps_recording_quote_code(struct ps_recording *recording, struct ps_whereabouts program)
 {
-	for (size_t i = 0, tried = 0; i < recording->site_count && tried < MAX_QUOTES; i++) {
-		struct ps_cache_site *site = &recording->sites[i];
-		size_t slashes = strspn(site->file, "/");
+	PS_CLEANUP(ps_vantages_free) struct ps_vantages own = {0};
 
-		if (!site->misses)
-			continue;
-		site->code = quote(site, slashes ? program.root : program.directory,
-				   site->file + slashes);
-		if (!site->code)
-			site->code = quote(site, AT_FDCWD, site->file);
-		tried++;
-	}
+	(void)program;
+	ps_vantages_note(&own, ps_starts_with(recording->target, "process ")
+				       ? (pid_t)strtol(recording->target + 8, NULL, 10)
+				       : 0);
+	ps_recording_quote(recording, &own);
 }

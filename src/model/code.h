@@ -2,6 +2,10 @@
 #pragma once
 
 #include "model/recording.h"
+#include "target/vantages.h"
+
+/* Quotes the first sites that missed, in the recording's present order. */
+void ps_recording_quote(struct ps_recording *recording, const struct ps_vantages *vantages);
 
 /* Descriptors of a program's working and root directories; -1 for one that is not known. */
 struct ps_whereabouts {

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "target/advice.h"
 #include "target/elf/arguments.h"
 #include "target/elf/library.h"
 
@@ -93,8 +94,7 @@ struct ps_interpreter *ps_interpreter_open(const char *path)
 	const char *needed = file ? ps_needed_interpreter(file) : NULL;
 
 	if (needed) {
-		struct ps_elf *library =
-			ps_library_open(file, needed, "", getenv("LD_LIBRARY_PATH"));
+		struct ps_elf *library = ps_library_find(file, needed, 0);
 
 		if (!library)
 			ps_say("%s needs %s, which is missing or damaged: give the library's path, "
@@ -156,27 +156,25 @@ bool ps_interpreter_dtrace_names(const struct ps_interpreter *interpreter, const
 
 void ps_interpreter_explain(const struct ps_interpreter *interpreter)
 {
-	const char *path = interpreter->file->path, *name = interpreter->language->name;
+	const char *path = interpreter->file->path;
+	PS_AUTO_FREE char *advice = ps_build_advice(interpreter->language, interpreter->file);
 
 	switch (interpreter->provider) {
 	case PS_PROVIDER_NONE:
-		ps_say("%s has no probes: `probesmith build %s` makes a %s that has them", path,
-		       name, interpreter->language->title);
+		ps_say("%s has no probes: %s", path, advice);
 		break;
 	case PS_PROVIDER_DTRACE:
 		ps_say("%s has probes only in a native DTrace's own section, and no stapsdt notes: "
 		       "list them with `dtrace -l -n '%s$target:::' -c COMMAND`, or for other "
 		       "tracers build with --dtrace set to SystemTap's dtrace",
-		       path, name);
+		       path, interpreter->language->name);
 		break;
 	case PS_PROVIDER_UPSTREAM:
-		ps_say("%s has only upstream's provider, %s: `probesmith build %s` makes a %s with "
-		       "the whole one",
-		       path,
+		ps_say("%s has only upstream's provider, %s: %s", path,
 		       interpreter->language == &ps_perl
 			       ? "which misses calls and can crash a traced process"
 			       : "which has no inline-cache probes and misses most calls",
-		       name, interpreter->language->title);
+		       advice);
 		break;
 	case PS_PROVIDER_OURS:
 		break;

@@ -4,9 +4,14 @@ src_libprobesmith_la_SOURCES += \
 	src/target/elf/library.c src/target/elf/library.h \
 	src/target/elf/notes.c src/target/elf/notes.h \
 	src/target/elf/site.h \
+	src/target/advice.c src/target/advice.h \
+	src/target/inside.c src/target/inside.h \
 	src/target/interpreter.c src/target/interpreter.h \
 	src/target/process.c src/target/process.h \
 	src/target/provider.c src/target/provider.h \
+	src/target/rights.c src/target/rights.h \
+	src/target/vantage.c src/target/vantage.h \
+	src/target/vantages.c src/target/vantages.h \
 	src/target/workload.c src/target/workload.h
 
 if HAVE_BPF

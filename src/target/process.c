@@ -8,6 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "target/advice.h"
+
 /* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH */
 static bool parse_mapping(char *line, struct ps_mapping *mapping)
 {
@@ -187,16 +189,16 @@ struct ps_interpreter *ps_process_interpreter(pid_t pid)
 
 void ps_process_explain(pid_t pid, int result)
 {
+	PS_AUTO_FREE char *advice =
+		result == -EACCES || result == -EPERM ? ps_ptrace_advice(pid) : NULL;
 	struct ps_process_status status;
 
 	if (!ps_process_status(pid, &status) || status.zombie)
 		ps_say("there is no process %d: `pgrep -a 'perl|ruby'` lists the interpreters that "
 		       "run",
 		       (int)pid);
-	else if (result == -EACCES || result == -EPERM)
-		ps_say("process %d may not be read by this user: run this command as root, or as "
-		       "its own user",
-		       (int)pid);
+	else if (advice)
+		ps_say("process %d may not be read by this user: %s", (int)pid, advice);
 	else
 		ps_say("process %d is not a Perl or Ruby interpreter: `pgrep -a 'perl|ruby'` lists "
 		       "those that run",

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -93,6 +94,42 @@ char *ps_capture(ps_child_fn *run, const void *context)
 		return output;
 	free(output);
 	return NULL;
+}
+
+int ps_open_in_child(int (*open_file)(const void *context), const void *context, int milliseconds)
+{
+	union {
+		struct cmsghdr header;
+		char bytes[CMSG_SPACE(sizeof(int))];
+	} control = {.bytes = {0}};
+	struct msghdr message = {.msg_iov = &(struct iovec){(char[1]){0}, 1},
+				 .msg_iovlen = 1,
+				 .msg_control = &control,
+				 .msg_controllen = sizeof(control)};
+	int ends[2], fd = -1;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+
+	struct ps_child child = {.pid = fork(), .gate = ends[0]};
+
+	if (child.pid == 0) {
+		fd = open_file(context);
+		control.header = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof(fd)),
+						  .cmsg_level = SOL_SOCKET,
+						  .cmsg_type = SCM_RIGHTS};
+		memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+		_exit(sendmsg(ends[1], &message, 0) < 0);
+	}
+	close(ends[1]);
+	if (poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, milliseconds) > 0 &&
+	    recvmsg(ends[0], &message, MSG_CMSG_CLOEXEC) > 0 && CMSG_FIRSTHDR(&message))
+		memcpy(&fd, CMSG_DATA(&control.header), sizeof(fd));
+	if (child.pid > 0)
+		ps_child_abandon(&child);
+	else
+		close(ends[0]);
+	return fd;
 }
 
 char *ps_find_program(const char *name)

@@ -15,7 +15,7 @@ struct ps_child {
 int ps_child_start(struct ps_child *child, ps_child_fn *run, const void *context);
 void ps_child_release(struct ps_child *child);
 
-/* Ends a child that was never released. */
+/* Ends a child that was never released, and waits for it. */
 void ps_child_abandon(struct ps_child *child);
 
 /* Waits, and returns the status as a shell would give it. */
@@ -24,6 +24,9 @@ int ps_shell_status(int wait_status);
 
 /* The standard output of a child, or NULL if it failed. */
 char *ps_capture(ps_child_fn *run, const void *context);
+
+/* Has a child open a file, and returns its descriptor; or -1 if it fails or takes too long. */
+int ps_open_in_child(int (*open_file)(const void *context), const void *context, int milliseconds);
 
 /* Searches PATH as execvp() would. Returns NULL, silently, if there is no such program. */
 char *ps_find_program(const char *name);

@@ -3,10 +3,12 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
-#include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/syscall.h>
+
+#include "target/advice.h"
+#include "target/rights.h"
 
 #define UPROBE_PMU "/sys/bus/event_source/devices/uprobe/type"
 #define SEMAPHORE_CONFIG_SHIFT 32
@@ -67,14 +69,6 @@ static int load_empty_program(void)
 			     PS_COUNT(instructions), &options);
 }
 
-static bool is_administrator(void)
-{
-	struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
-
-	return syscall(SYS_capget, &header, sets) == 0 && sets[0].effective & 1U << CAP_SYS_ADMIN;
-}
-
 static bool find_uprobe_pmu(void)
 {
 	PS_AUTO_FCLOSE FILE *file = fopen(UPROBE_PMU, "re");
@@ -96,16 +90,24 @@ static int print_if_debugging(enum libbpf_print_level level, const char *format,
 
 const char *ps_uprobe_obstacle(void)
 {
+	static char sentence[256];
+	PS_CLEANUP(ps_rights_free) struct ps_rights own;
+
 	libbpf_set_print(print_if_debugging);
-	if (!is_administrator())
-		return "tracing needs CAP_SYS_ADMIN: run this command as root";
+	if (!ps_rights_read(0, &own))
+		return "tracing needs /proc: mount it";
+	if (!(own.effective & PS_CAP_SYS_ADMIN)) {
+		PS_AUTO_FREE char *remedy = ps_capability_advice(PS_CAP_SYS_ADMIN);
+
+		snprintf(sentence, sizeof(sentence), "tracing needs CAP_SYS_ADMIN: %s", remedy);
+		return sentence;
+	}
 
 	PS_AUTO_CLOSE int program = load_empty_program();
 
 	if (program == -EPERM || program == -EACCES)
 		return "BPF is forbidden here, by a container or a security policy: run this "
-		       "command "
-		       "as root on the host, or in a privileged container";
+		       "command as root on the host, or in a privileged container";
 	if (program < 0)
 		return "this kernel has no BPF for tracing: use one with CONFIG_BPF_EVENTS, or for "
 		       "Ruby's cache the script in examples/ftrace";

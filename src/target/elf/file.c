@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "target/inside.h"
+
 static const char *check_kind(struct ps_elf *file)
 {
 	struct stat status;
@@ -61,11 +63,14 @@ struct ps_elf *ps_elf_adopt(int fd, const char *path, const char **why)
 
 struct ps_elf *ps_elf_open(const char *path, const char **why)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = access("/proc/self/fd", F_OK) == 0
+			 ? ps_open_resolved(open(path, O_PATH | O_CLOEXEC | O_NONBLOCK))
+			 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (fd >= 0)
 		return ps_elf_adopt(fd, path, why);
 	*why = errno == ENOENT	 ? "does not exist"
+	       : errno == EINVAL ? "is not a regular file"
 	       : errno == EACCES ? "may not be read by this user"
 				 : "cannot be opened";
 	return NULL;

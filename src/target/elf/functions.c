@@ -2,7 +2,7 @@
 #include "target/elf/functions.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
 #include <string.h>
 
 #define MAX_FUNCTION_SIZE 65536
@@ -81,8 +81,12 @@ void ps_find_inlined(const struct ps_elf *file, const char *name, struct ps_offs
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	Dwarf_Die die;
 
-	if (!dwarf)
+	/* libdw would open, with our rights, whatever path the file names for the rest of its
+	 * DWARF. */
+	if (!dwarf || dwelf_dwarf_gnu_debugaltlink(dwarf, &(const char *){0}, &(const void *){0})) {
+		dwarf_end(dwarf);
 		return;
+	}
 	for (Dwarf_CU *unit = NULL;
 	     dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
 		add_instances(&search, &die, 0);

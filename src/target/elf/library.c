@@ -1,23 +1,29 @@
 #include "util/util.h"
 #include "target/elf/library.h"
 
-#include <glob.h>
 #include <string.h>
+
+#include "target/inside.h"
+#include "target/process.h"
+#include "target/vantage.h"
+
+#define LOADER_CACHE "/etc/ld.so.cache"
+#define MAX_CACHE_BYTES (16 << 20)
 
 struct search {
 	const struct ps_elf *program;
-	const char *needed;
-	const char *origin, *root;
+	const char *needed, *origin;
+	const struct ps_vantage *vantage; /* or NULL for our own */
 };
 
 static struct ps_elf *open_candidate(const struct search *search, const char *path)
 {
-	/* realpath() would lead out of another process's root. */
-	PS_AUTO_FREE char *real = *search->root && *path == '/'
-					  ? ps_format("%s%s", search->root, path)
-					  : realpath(path, NULL);
+	int fd = search->vantage ? ps_vantage_open(search->vantage, path) : -1;
+	PS_AUTO_FREE char *real = search->vantage ? ps_descriptor_path(fd) : realpath(path, NULL);
 	const char *why;
-	struct ps_elf *library = real ? ps_elf_open(real, &why) : NULL;
+	struct ps_elf *library = fd >= 0 ? ps_elf_adopt(fd, real ? real : path, &why)
+				 : real	 ? ps_elf_open(real, &why)
+					 : NULL;
 
 	if (library && library->header.e_machine == search->program->header.e_machine)
 		return library;
@@ -55,63 +61,69 @@ static struct ps_elf *in_list(const struct search *search, const char *list)
 	return library;
 }
 
-/* The files from which ldconfig makes the loader's cache. */
-static struct ps_elf *in_configuration(const struct search *search, const char *pattern, int depth)
+/* In each of its formats, the cache holds the libraries' paths as strings. */
+static struct ps_elf *in_cache(const struct search *search)
 {
+	PS_AUTO_CLOSE int fd = search->vantage ? ps_vantage_open(search->vantage, LOADER_CACHE)
+					       : open(LOADER_CACHE, O_RDONLY | O_CLOEXEC);
+	PS_AUTO_FREE char *cache = ps_alloc(MAX_CACHE_BYTES + 1, 1);
+	ssize_t size = read(fd, cache, MAX_CACHE_BYTES);
 	struct ps_elf *library = NULL;
-	PS_AUTO_FREE char *rooted = ps_format("%s%s", search->root, pattern);
-	glob_t files;
 
-	if (depth > 4 || glob(rooted, 0, NULL, &files) != 0)
-		return NULL;
-	for (size_t i = 0; !library && i < files.gl_pathc; i++) {
-		PS_AUTO_FCLOSE FILE *file = fopen(files.gl_pathv[i], "re");
-		char line[4096];
-
-		while (!library && file && fgets(line, sizeof(line), file)) {
-			line[strcspn(line, "#\r\n")] = '\0';
-			if (line[0] == '/') {
-				library = in_directory(search, line);
-			} else if (ps_starts_with(line, "include ")) {
-				const char *name = line + strlen("include ");
-				PS_AUTO_FREE char *included =
-					ps_format("%s%s", *name == '/' ? "" : "/etc/", name);
-
-				library = in_configuration(search, included, depth + 1);
-			}
-		}
-	}
-	globfree(&files);
+	for (ssize_t at = 0; !library && at < size; at += (ssize_t)strlen(cache + at) + 1)
+		if (cache[at] == '/' && strcmp(ps_basename(cache + at), search->needed) == 0)
+			library = open_candidate(search, cache + at);
 	return library;
+}
+
+static struct ps_elf *find(const struct search *search, const char *library_path)
+{
+	const char *runpath = ps_elf_dynamic(search->program, DT_RUNPATH, "");
+	struct ps_elf *library = NULL;
+
+	if (strchr(search->needed, '/'))
+		return open_candidate(search, search->needed);
+	if (!runpath)
+		library = in_list(search, ps_elf_dynamic(search->program, DT_RPATH, ""));
+	if (!library)
+		library = in_list(search, library_path);
+	if (!library)
+		library = in_list(search, runpath);
+	if (!library)
+		library = in_cache(search);
+	if (!library)
+		library = in_list(
+			search, "/usr/lib/x86_64-linux-gnu:/lib/x86_64-linux-gnu:/usr/lib/"
+				"aarch64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib");
+	return library;
+}
+
+struct ps_elf *ps_library_find(const struct ps_elf *program, const char *needed, pid_t pid)
+{
+	PS_AUTO_VANTAGE struct ps_vantage *vantage = pid ? ps_vantage_of(pid) : NULL;
+	PS_AUTO_FREE char *variable = pid ? ps_process_variable(pid, "LD_LIBRARY_PATH") : NULL;
+	PS_AUTO_FREE char *real = ps_descriptor_path(program->fd);
+
+	if (pid && !vantage)
+		return NULL;
+	if (!real)
+		real = realpath(program->path, NULL);
+
+	const char *path = real ? real : program->path;
+	const char *inside = vantage ? ps_path_below(path, vantage->root_name) : NULL;
+	PS_AUTO_FREE char *origin = ps_dirname(inside ? inside : path);
+
+	return find(&(struct search){program, needed, origin, vantage},
+		    pid ? variable : getenv("LD_LIBRARY_PATH"));
 }
 
 struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed, const char *root,
 			       const char *library_path)
 {
 	PS_AUTO_FREE char *real = ps_descriptor_path(program->fd);
-
-	if (!real)
-		real = realpath(program->path, NULL);
-
 	PS_AUTO_FREE char *origin = ps_dirname(real ? real : program->path);
-	const struct search search = {program, needed, origin, root};
-	const char *runpath = ps_elf_dynamic(program, DT_RUNPATH, "");
-	struct ps_elf *library = NULL;
 
-	if (strchr(needed, '/'))
-		return open_candidate(&search, needed);
-	if (!runpath)
-		library = in_list(&search, ps_elf_dynamic(program, DT_RPATH, ""));
-	if (!library)
-		library = in_list(&search, library_path);
-	if (!library)
-		library = in_list(&search, runpath);
-	if (!library)
-		library = in_configuration(&search, "/etc/ld.so.conf", 0);
-	if (!library)
-		library =
-			in_list(&search,
-				"/usr/lib/x86_64-linux-gnu:/lib/x86_64-linux-gnu:/usr/lib/"
-				"aarch64-linux-gnu:/lib64:/usr/lib64:/lib:/usr/lib:/usr/local/lib");
-	return library;
+	if (*root)
+		return ps_library_find(program, needed, (pid_t)strtol(root + 6, NULL, 10));
+	return find(&(struct search){program, needed, origin, NULL}, library_path);
 }

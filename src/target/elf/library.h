@@ -4,8 +4,11 @@
 #include "target/elf/file.h"
 
 /*
- * NEEDED is one of the program's DT_NEEDED names. ROOT is put before every absolute path, and
- * LIBRARY_PATH, which may be NULL, is LD_LIBRARY_PATH. Returns NULL, silently, if it is nowhere.
+ * NEEDED is one of the program's DT_NEEDED names. PID is the process that has just begun to run the
+ * program, whose vantage and LD_LIBRARY_PATH apply; or 0 for ours. Returns NULL, silently, if the
+ * library is nowhere.
  */
+struct ps_elf *ps_library_find(const struct ps_elf *program, const char *needed, pid_t pid);
+
 struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed, const char *root,
 			       const char *library_path);
