@@ -1,4 +1,5 @@
 /* -*- c -*- */
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * Ruby's static probes.  A tracer writes each "__" in a name as "-".
  * Unless a comment says otherwise, filename and lineno are the place in the

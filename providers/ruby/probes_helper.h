@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 #ifndef RUBY_PROBES_HELPER_H
 #define RUBY_PROBES_HELPER_H
 /*

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+# SPDX-License-Identifier: BSD-2-Clause OR Ruby
+
 # The workload of `probesmith verify`: it makes every probe fire, and loads no library.
 # It requires and loads itself, so that it need not write a file.
 return if defined?(VERIFYING)

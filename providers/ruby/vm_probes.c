@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes.c - the functions behind the hooks in probes_helper.h.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 #ifndef RUBY_VM_PROBES_H
 #define RUBY_VM_PROBES_H
 /*

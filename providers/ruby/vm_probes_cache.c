@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_cache.c - inline cache events, for tracers and for event hooks.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_meter.c - Ruby's side of the meter, and its counting of calls.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_meter_cache.c - the meter's counts of inline cache events and of invalidations.
  *

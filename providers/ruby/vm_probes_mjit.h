@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_mjit.h - makes MJIT's code leave calls to the interpreter while they are watched.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_no_meter.c - stands in for the meter, which needs 64-bit Linux and semaphores.
  *

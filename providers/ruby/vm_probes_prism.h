@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_prism.h - the parse probes for Prism, with the arguments that parse.y gives them.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_site.c - an identity and a little history for each call site.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR Ruby */
 /*
  * vm_probes_text.c - names and places as the strings that probes pass.
  *
