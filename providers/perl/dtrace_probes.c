@@ -10,6 +10,7 @@
  */
 
 #include "dtrace_names.c"
+#include "dtrace_origin.c"
 #include "dtrace_frames.c"
 #include "dtrace_layout.c"
 
@@ -344,6 +345,9 @@ Perl_dtrace_load_done(pTHX_ I32 cxix, bool failed)
     }
 }
 
+/* Constant folding tries an expression, and drops it if it dies. */
+#define DTRACE_IS_FOLDING (PL_warnhook == PERL_WARNHOOK_FATAL)
+
 void
 Perl_dtrace_die(pTHX_ SV *exception)
 {
@@ -353,15 +357,38 @@ Perl_dtrace_die(pTHX_ SV *exception)
     const int line = PL_curcop ? (int)CopLINE(PL_curcop) : 0;
     dSAVE_ERRNO;
 
-    /* Constant folding tries an expression, and drops it if it dies. */
-    if (PL_warnhook == PERL_WARNHOOK_FATAL)
+    if (DTRACE_IS_FOLDING)
         return;
 
-    S_dtrace_copy_exception(aTHX_ buffers[0], exception);
-    S_dtrace_copy_text(buffers[1],
-                       S_dtrace_pv_text(PL_curcop ? CopFILE(PL_curcop) : NULL));
+    if (PERL_EXCEPTION_ENABLED())
+        S_dtrace_note_thrown(aTHX_ exception);
+    if (PERL_DIE_ENABLED()) {
+        S_dtrace_copy_exception(aTHX_ buffers[0], exception);
+        S_dtrace_copy_text(
+            buffers[1],
+            S_dtrace_pv_text(PL_curcop ? CopFILE(PL_curcop) : NULL));
+        PERL_DIE(message, file, line);
+    }
     RESTORE_ERRNO;
-    PERL_DIE(message, file, line);
+}
+
+void
+Perl_dtrace_exception(pTHX_ SV *exception)
+{
+    char buffers[2][DTRACE_TEXT_MAX];
+    const char *const summary = buffers[0];
+    const char *const file = buffers[1];
+    const COP *origin;
+    dSAVE_ERRNO;
+
+    if (!DTRACE_IS_FOLDING && (origin = S_dtrace_origin(aTHX_ exception))) {
+        const int line = (int)CopLINE(origin);
+
+        S_dtrace_copy_summary(aTHX_ buffers[0], exception);
+        S_dtrace_copy_text(buffers[1], S_dtrace_pv_text(CopFILE(origin)));
+        PERL_EXCEPTION(summary, file, line);
+    }
+    RESTORE_ERRNO;
 }
 
 void

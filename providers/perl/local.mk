@@ -19,6 +19,7 @@ INTERPRETER_TESTS += \
 	tests/perl/arguments.t \
 	tests/perl/attach.t \
 	tests/perl/cases.t \
+	tests/perl/exception.t \
 	tests/perl/extension.t \
 	tests/perl/programs.t
 
@@ -28,6 +29,7 @@ EXTRA_DIST += \
 	tests/perl/arguments.t \
 	tests/perl/attach.t \
 	tests/perl/cases.t \
+	tests/perl/exception.t \
 	tests/perl/extension.t \
 	tests/perl/matrix \
 	tests/perl/preset.t \

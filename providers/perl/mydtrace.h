@@ -120,6 +120,7 @@ PERL_DTRACE_HOOK void Perl_dtrace_call_xs(pTHX_ CV *cv, int flags);
 PERL_DTRACE_HOOK void Perl_dtrace_unwind(pTHX_ I32 cxix);
 PERL_DTRACE_HOOK void Perl_dtrace_load_done(pTHX_ I32 cxix, bool failed);
 PERL_DTRACE_HOOK void Perl_dtrace_die(pTHX_ SV *exception);
+PERL_DTRACE_HOOK void Perl_dtrace_exception(pTHX_ SV *exception);
 
 #  define PERL_DTRACE_IF(guard, call)                                          \
     do {                                                                       \
@@ -153,6 +154,7 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_callback_return(pTHX);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_unwind(pTHX_ I32 cxix);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_exec(void);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(void);
 
 /* Being volatile keeps this load out of the guard's, and so off the idle path.
  */
@@ -171,13 +173,15 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_exec(void);
      && (PERL_DTRACE_METERED() ? Perl_dtrace_meter_xs(aTHX_ cv, flags)         \
                                : Perl_dtrace_call_xs(aTHX_ cv, flags),         \
          TRUE))
-#  define PERL_DTRACE_BEFORE_EXEC() Perl_dtrace_meter_exec()
+#  define PERL_DTRACE_BEFORE_EXEC()    Perl_dtrace_meter_exec()
+#  define PERL_DTRACE_BEFORE_SYSCALL() Perl_dtrace_meter_syscall()
 
 #else
 
 #  define PERL_DTRACE_BOTH(either, meter_call, guard, call)                    \
     PERL_DTRACE_IF(guard, call)
-#  define PERL_DTRACE_BEFORE_EXEC() NOOP
+#  define PERL_DTRACE_BEFORE_EXEC()    NOOP
+#  define PERL_DTRACE_BEFORE_SYSCALL() NOOP
 #  ifdef PERL_DTRACE_XS_ENABLED
 #    define PERL_DTRACE_CALL_XS(cv, flags)                                     \
       (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                      \
@@ -240,8 +244,14 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_exec(void);
   PERL_DTRACE_IF(PL_dtrace_has_frames && (cx)->blk_eval.old_namesv,            \
                  Perl_dtrace_load_done(aTHX_ cxstack_ix - 1, failed))
 
+/* The first comes before any $SIG{__DIE__} handler, and the second after it. */
+#define PERL_DTRACE_PROBE_EXCEPTION(exception)                                 \
+  PERL_DTRACE_IF(PERL_EXCEPTION_ENABLED(),                                     \
+                 Perl_dtrace_exception(aTHX_ exception))
 #define PERL_DTRACE_PROBE_DIE(exception)                                       \
-  PERL_DTRACE_IF(PERL_DIE_ENABLED(), Perl_dtrace_die(aTHX_ exception))
+  PERL_DTRACE_IF(PERL_DIE_ENABLED() | PERL_EXCEPTION_ENABLED(),                \
+                 Perl_dtrace_die(aTHX_ exception))
+
 #define PERL_DTRACE_PROBE_OP(op)                                               \
   PERL_DTRACE_IF(PERL_OP_ENTRY_ENABLED(), Perl_dtrace_probe_op(aTHX_ op))
 #define PERL_DTRACE_PROBE_PHASE(phase)                                         \

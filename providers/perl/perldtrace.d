@@ -16,6 +16,9 @@ provider perl {
     /* message, file, line */
     probe die(const char *, const char *, int);
 
+    /* summary, file, line */
+    probe exception(const char *, const char *, int);
+
     /* file */
     probe loading__file(const char *);
     probe loaded__file(const char *);

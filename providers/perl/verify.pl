@@ -1,5 +1,9 @@
 #!/usr/bin/perl
 # Makes every probe of the perl provider fire. It loads no module and touches no file.
+#
+# You may distribute under the terms of either the GNU General Public
+# License or the Artistic License, as specified in the README file.
+#
 ## no critic (RequireUseStrict, RequireUseWarnings)
 
 sub leaf { return utf8::is_utf8(shift) }

@@ -76,7 +76,7 @@ sub summary ( $probe, @events ) {
 }
 
 my @cases = grep { is_runnable($_) } map { read_case($_) } glob '*.pl';
-my @alone = ( Recorder::call_probes(), qw(die loading-file loaded-file load-done) );
+my @alone = ( Recorder::call_probes(), qw(die exception loading-file loaded-file load-done) );
 my %perls = map { $_ => $idle->private_copy } 'all', @alone;
 
 my $recorder = Recorder->start( [ $perls{all}, grep { $_ ne 'op-entry' } Recorder::all_probes() ],

@@ -32,7 +32,7 @@ sub _token ($event) {
 
 # The events in the notation of cases/README.
 sub trace (@events) {
-    return join ' ', map { _token($_) } grep { $_->{probe} ne 'phase-change' } @events;
+    return join ' ', map { _token($_) } grep { $_->{probe} !~ /^(?:phase-change|exception)$/ } @events;
 }
 
 sub _identity ($event) {

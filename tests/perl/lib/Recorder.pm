@@ -14,6 +14,7 @@ my @CALL      = qw(name:s file:s line:d package:s depth:d flags:d);
 my %ARGUMENTS = (
     ( map { $_ => \@CALL } qw(sub-entry sub-return xs-entry xs-return) ),
     'die'          => [qw(message:s file:s line:d)],
+    'exception'    => [qw(message:s file:s line:d)],
     'loading-file' => [qw(file:s)],
     'loaded-file'  => [qw(file:s)],
     'load-done'    => [qw(file:s status:d)],
