@@ -205,6 +205,33 @@ void ps_merge_invalidation(struct ps_merger *merger, const struct ps_invalidatio
 			};
 }
 
+void ps_merge_event(struct ps_merger *merger, const struct ps_event *event)
+{
+	const uint64_t *values = event->values;
+	char *class_name = (char *)event->labels[PS_CLASS];
+	struct ps_count class = {class_name, values[PS_LOOKUPS]};
+	struct ps_count reason = {(char *)event->labels[PS_REASON], values[PS_MISSES]};
+
+	if (!event->name) {
+		merger->recording->hits += values[PS_HITS];
+		merger->recording->misses += values[PS_MISSES];
+	} else if (values[PS_INVALIDATIONS]) {
+		ps_merge_invalidation(merger,
+				      &(struct ps_invalidation){class_name, (char *)event->name,
+								(char *)event->file, event->line,
+								values[PS_INVALIDATIONS]});
+	} else {
+		ps_merge_site(merger, &(struct ps_cache_site){
+					      .file = (char *)event->file,
+					      .method = (char *)event->name,
+					      .line = event->line,
+					      .hits = values[PS_HITS],
+					      .misses = values[PS_MISSES],
+					      .reasons = {&reason, reason.name && reason.count},
+					      .classes = {&class, class.name && class.count}});
+	}
+}
+
 void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *other)
 {
 	struct ps_recording *recording = merger->recording;

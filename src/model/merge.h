@@ -3,6 +3,8 @@
 
 #include "model/recording.h"
 
+#define PS_TOP_LEVEL "(top level)"
+
 /* What is left when the budget is spent goes to rows of these names. */
 #define PS_OTHER "(other)"
 #define PS_OTHER_CALLERS "(other callers)"
@@ -28,6 +30,24 @@ size_t ps_merge_path(struct ps_merger *merger, size_t parent, size_t function, c
 
 /* An outermost path that stands for no function. There is always room for it. */
 size_t ps_merge_root(struct ps_merger *merger, const char *name);
+
+enum ps_label {
+	PS_PROCESS,
+	PS_THREAD,
+	PS_CLASS,
+	PS_REASON,
+	PS_LABELS,
+};
+
+/* Something that happened at a line, with no stack. Without a name it adds to the totals only. */
+struct ps_event {
+	const char *name, *file;
+	int64_t line;
+	const char *labels[PS_LABELS]; /* NULL where there is none */
+	uint64_t values[PS_METRICS];
+};
+
+void ps_merge_event(struct ps_merger *merger, const struct ps_event *event);
 
 /* Adds a site's figures to its row, and to the totals. */
 void ps_merge_site(struct ps_merger *merger, const struct ps_cache_site *site);

@@ -24,6 +24,11 @@ bool ps_order_parse(const char *word, enum ps_kind kind, enum ps_order *order)
 	return false;
 }
 
+bool ps_order_needs_time(enum ps_order order)
+{
+	return order == PS_BY_SELF || order == PS_BY_TOTAL;
+}
+
 uint64_t ps_function_rank(const struct ps_function *function, enum ps_kind kind,
 			  enum ps_order order)
 {

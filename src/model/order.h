@@ -19,6 +19,8 @@ enum ps_order {
 bool ps_order_parse(const char *word, enum ps_kind kind, enum ps_order *order);
 const char *ps_order_choices(enum ps_kind kind);
 
+bool ps_order_needs_time(enum ps_order order);
+
 /* The figure that an order ranks by. */
 uint64_t ps_function_rank(const struct ps_function *function, enum ps_kind kind,
 			  enum ps_order order);

@@ -39,6 +39,7 @@ struct ps_function {
 	int64_t line;
 	enum ps_function_language language;
 	bool native, singleton;
+	uint64_t processes; /* PS_PROCESS_BIT() of each that ran it; 0 if that is not known */
 	uint64_t own[PS_METRICS];
 	uint64_t total_ns, total_faults; /* with its callees, and each only once under recursion */
 };
@@ -130,10 +131,26 @@ size_t ps_recording_add_function(struct ps_recording *recording,
 				 const struct ps_function *function);
 size_t ps_recording_add_path(struct ps_recording *recording, size_t parent, size_t function);
 
+/* Adds VALUES, one for each metric, to a path. */
+void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values);
+
+/* Makes a recording ready for reports. Call it last, when its merger has been freed. */
+void ps_recording_settle(struct ps_recording *recording);
+
+/* A line of source that a report would show, and where to put it. The line holds NAME. */
+struct ps_quote {
+	const char *file, *name;
+	int64_t line;
+	char **code;
+};
+
+/* Fills QUOTES with those that matter most, and returns how many. */
+size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most);
+
 /* How many of the metrics, from the first, a kind of recording has. */
 static inline size_t ps_metric_count(enum ps_kind kind)
 {
-	return kind == PS_KIND_FAULTS ? PS_METRICS : PS_MINOR_FAULTS;
+	return kind == PS_KIND_FAULTS ? PS_KERNEL_METRICS : PS_MINOR_FAULTS;
 }
 
 static inline uint64_t ps_faults(const uint64_t *own)

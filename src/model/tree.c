@@ -80,3 +80,30 @@ void ps_tree_sum(struct ps_recording *recording)
 	}
 	ps_tree_walk(recording, enter_path, leave_path, &sums);
 }
+
+void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values)
+{
+	for (size_t i = 0; i < PS_METRICS; i++)
+		recording->paths[path].own[i] += values[i];
+}
+
+void ps_recording_settle(struct ps_recording *recording)
+{
+	for (size_t i = 0; recording->untimed && i < recording->path_count; i++)
+		recording->paths[i].own[PS_SELF_NS] = 0;
+	ps_tree_sum(recording);
+}
+
+size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < recording->site_count && count < most; i++) {
+		struct ps_cache_site *site = &recording->sites[i];
+
+		if (site->misses)
+			quotes[count++] = (struct ps_quote){site->file, site->method, site->line,
+							    &site->code};
+	}
+	return count;
+}
