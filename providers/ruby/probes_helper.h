@@ -117,6 +117,9 @@ COLDFUNC NOINLINE(VALUE rb_vm_probe_send(rb_execution_context_t *ec, struct rb_c
 #define VM_PROBE_UNWIND(ec) \
     VM_PROBE_IF(VM_ENV_FLAGS((ec)->cfp->ep, VM_FRAME_FLAG_PROBED), rb_vm_probe_leave(ec, true))
 
+/* Runs the compiled code that continues the current frame after an exception or a `break`. */
+#define VM_PROBE_RUN_HANDLER(ec, func) func(ec, (ec)->cfp)
+
 /* Caches of the method mid (0: any) of klass (Qundef: any) are about to be invalidated. */
 #define VM_PROBE_CACHE_CLEAR(klass, mid) \
     VM_PROBE_IF(RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED() || VM_PROBE_METERED_P(), \

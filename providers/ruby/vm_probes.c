@@ -160,6 +160,19 @@ rb_vm_probe_leave(rb_execution_context_t *ec, bool unwinding)
     probe_leave(ec, unwinding);
 }
 
+/* Leaves the stack as it is, since a backtrace may yet show it. */
+void
+rb_vm_probe_abandon(rb_execution_context_t *ec, const rb_control_frame_t *kept)
+{
+    rb_control_frame_t *const top = ec->cfp;
+
+    if (!kept) kept = RUBY_VM_END_CONTROL_FRAME(ec);
+    for (; ec->cfp < kept; ec->cfp = RUBY_VM_PREVIOUS_CONTROL_FRAME(ec->cfp)) {
+        VM_PROBE_UNWIND(ec);
+    }
+    ec->cfp = top;
+}
+
 PROBE_HOT VALUE
 probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler, bool super)
 {

@@ -79,7 +79,12 @@ void rb_vm_probe_sites_mark_and_move(struct rb_vm_probe_sites *sites, bool refer
 
 /* Async-signal-safe.  envp_str is the new environment, or 0 for this process's own. */
 void rb_vm_probe_before_exec(VALUE envp_str);
+void rb_vm_probe_thread_begin(const rb_execution_context_t *ec);
+void rb_vm_probe_thread_end(const rb_execution_context_t *ec);
 void rb_vm_probe_ractor_end(const rb_execution_context_t *ec);
+
+/* An exception was caught in C, and nothing will pop the frames above kept (NULL: any frame). */
+void rb_vm_probe_abandon(rb_execution_context_t *ec, const rb_control_frame_t *kept);
 
 void rb_vm_probe_parse_begin(const char *path, int line);
 void rb_vm_probe_parse_end(const char *path, int line);

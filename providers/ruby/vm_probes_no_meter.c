@@ -18,6 +18,16 @@ rb_vm_probe_before_exec(VALUE envp_str)
 }
 
 void
+rb_vm_probe_thread_begin(const rb_execution_context_t *ec)
+{
+}
+
+void
+rb_vm_probe_thread_end(const rb_execution_context_t *ec)
+{
+}
+
+void
 rb_vm_probe_ractor_end(const rb_execution_context_t *ec)
 {
 }
