@@ -16,7 +16,7 @@ struct verification {
 	const struct ps_interpreter *interpreter;
 	struct ps_workload workload;
 	struct ps_counters *counters; /* NULL if only presence can be checked */
-	size_t checked, failed;
+	size_t required, optional, failed;
 };
 
 static void report(const struct verification *verification, const struct ps_probe *probe,
@@ -82,9 +82,16 @@ static int check_probe(struct verification *verification, const struct ps_probe 
 		report(verification, probe, "not checked: upstream compiles it out");
 		return 0;
 	}
-	verification->checked++;
-	if (native ? !ps_interpreter_dtrace_names(interpreter, probe->name)
-		   : !ps_interpreter_site_count(interpreter, probe->name))
+
+	bool optional = probe->origin == PS_PROBE_OPTIONAL;
+	bool present = native ? ps_interpreter_dtrace_names(interpreter, probe->name)
+			      : ps_interpreter_site_count(interpreter, probe->name) > 0;
+
+	verification->required += !optional;
+	verification->optional += optional && present;
+	if (!present && optional)
+		report(verification, probe, "not checked: optional, and newer than this build");
+	else if (!present)
 		reject(verification, probe, "MISSING", "is missing");
 	else if (!native && ps_interpreter_argument_count(interpreter, probe->name) <
 				    ps_probe_argument_count(probe))
@@ -109,14 +116,18 @@ static int check_probes(struct verification *verification, const char *obstacle)
 	if (verification->failed)
 		return ps_fail(
 			"%zu of %zu probes failed in %s: build it again with `probesmith build %s`",
-			verification->failed, verification->checked, path, language->name);
+			verification->failed, verification->required + verification->optional, path,
+			language->name);
 	if (obstacle)
-		printf("All %zu probes are present in %s.\nThat is all that was checked, since "
-		       "%s.\n",
-		       verification->checked, path, obstacle);
+		printf("All %zu probes are present in %s.\n", verification->required, path);
 	else
-		printf("All %zu probes of %s fire when enabled alone.\n", verification->checked,
+		printf("All %zu probes of %s fire when enabled alone.\n", verification->required,
 		       path);
+	if (verification->optional)
+		printf("The same holds for %zu more, which older builds lack.\n",
+		       verification->optional);
+	if (obstacle)
+		printf("That is all that was checked, since %s.\n", obstacle);
 	return 0;
 }
 

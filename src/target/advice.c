@@ -162,6 +162,14 @@ char *ps_build_advice(const struct ps_language *language, const struct ps_elf *f
 	PS_AUTO_FREE char *version = minor_version(file);
 	const char *soname = ps_elf_dynamic(file, DT_SONAME, "libruby-");
 
+	if (file->from_memory) {
+		PS_AUTO_FREE char *remedy = ps_capability_advice(PS_CAP_SYS_ADMIN);
+
+		return ps_format(
+			"it was replaced or deleted after the process loaded it, or lies outside "
+			"its root, and only root can open it there; restart the process, or %s",
+			remedy);
+	}
 	if (!version)
 		return ps_format("use `probesmith build %s`", language->name);
 	if (!is_supported(language, version))

@@ -24,7 +24,9 @@ static const struct ps_language *language_of(const struct ps_elf *file,
 			if (strcmp(sites->items[site].provider, ps_languages[i]->name) == 0)
 				return ps_languages[i];
 	for (size_t i = 0; i < PS_COUNT(ps_languages); i++)
-		if (ps_elf_defines(file, ps_languages[i]->symbol))
+		if (file->from_memory
+			    ? ps_starts_with(ps_basename(file->path), ps_languages[i]->library)
+			    : ps_elf_defines(file, ps_languages[i]->symbol))
 			return ps_languages[i];
 	return NULL;
 }
@@ -161,7 +163,8 @@ void ps_interpreter_explain(const struct ps_interpreter *interpreter)
 
 	switch (interpreter->provider) {
 	case PS_PROVIDER_NONE:
-		ps_say("%s has no probes: %s", path, advice);
+		ps_say("%s %s: %s", path,
+		       interpreter->file->from_memory ? "cannot be read" : "has no probes", advice);
 		break;
 	case PS_PROVIDER_DTRACE:
 		ps_say("%s has probes only in a native DTrace's own section, and no stapsdt notes: "

@@ -7,6 +7,7 @@ src_libprobesmith_la_SOURCES += \
 	src/target/advice.c src/target/advice.h \
 	src/target/inside.c src/target/inside.h \
 	src/target/interpreter.c src/target/interpreter.h \
+	src/target/mapped.c \
 	src/target/process.c src/target/process.h \
 	src/target/provider.c src/target/provider.h \
 	src/target/rights.c src/target/rights.h \

@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -87,84 +86,6 @@ static int visit_code(const struct ps_mapping *mapping, void *context)
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context)
 {
 	return ps_process_each_region(pid, visit_code, &(struct visitor){visit, context});
-}
-
-static bool same_file(const char *path, const struct stat *wanted)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && status.st_ino == wanted->st_ino &&
-	       status.st_dev == wanted->st_dev;
-}
-
-static bool has_inode(const char *path, const struct ps_mapping *mapping, struct stat *status)
-{
-	return stat(path, status) == 0 && status->st_ino == mapping->inode;
-}
-
-/*
- * map_files reaches the mapped file even if it was replaced, but only root may follow it. The path
- * under the process's own root serves everyone else, and the bare path once the process has gone.
- * The plainest path to that file is preferred.
- */
-static char *reachable_path(const struct ps_mapping *mapping)
-{
-	PS_AUTO_FREE char *rooted = ps_format("/proc/%d/root%s", (int)mapping->pid, mapping->path);
-	PS_AUTO_FREE char *mapped = ps_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
-					      (int)mapping->pid, mapping->start, mapping->end);
-	struct stat wanted;
-
-	if (!has_inode(mapped, mapping, &wanted) && !has_inode(rooted, mapping, &wanted) &&
-	    !has_inode(mapping->path, mapping, &wanted) && stat(mapped, &wanted) < 0)
-		return NULL;
-	if (same_file(mapping->path, &wanted))
-		return ps_strdup(mapping->path);
-	return ps_strdup(same_file(rooted, &wanted) ? rooted : mapped);
-}
-
-struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping)
-{
-	PS_AUTO_FREE char *path = reachable_path(mapping);
-	const char *why;
-
-	return path ? ps_elf_open(path, &why) : NULL;
-}
-
-struct search {
-	const struct ps_elf *file;
-	const uint64_t *offsets;
-	uint64_t *addresses;
-	size_t count, found;
-};
-
-static int locate(const struct ps_mapping *mapping, void *context)
-{
-	struct search *search = context;
-	bool is_data = mapping->may_be_interpreter && mapping->is_writable;
-	PS_AUTO_FREE char *path = is_data ? reachable_path(mapping) : NULL;
-	const struct stat wanted = {.st_dev = search->file->device, .st_ino = search->file->inode};
-
-	if (!path || !same_file(path, &wanted))
-		return 0;
-	for (size_t i = 0; i < search->count; i++) {
-		uint64_t within = search->offsets[i] - mapping->offset;
-
-		if (within < mapping->end - mapping->start && !search->addresses[i]) {
-			search->addresses[i] = mapping->start + within;
-			search->found++;
-		}
-	}
-	return search->found == search->count;
-}
-
-bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, size_t count)
-{
-	PS_AUTO_FREE uint64_t *addresses = ps_alloc(count, sizeof(*addresses));
-	struct search search = {file, places, addresses, count, 0};
-	bool found = ps_process_each_region(pid, locate, &search) == 1;
-
-	memcpy(places, addresses, count * sizeof(*places));
-	return found;
 }
 
 static int open_first(const struct ps_mapping *mapping, void *context)

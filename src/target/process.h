@@ -24,7 +24,11 @@ int ps_process_each_region(pid_t pid, ps_mapping_fn *visit, void *context);
 /* The same, but only the code of the executable, and of each libperl or libruby. */
 int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
 
-/* That very file, under a path by which this process can open it; or NULL. */
+/*
+ * That very file, under a path by which this process can open it; or NULL. Only root can open a
+ * library that was replaced or deleted. Others get a copy of it if one is at hand, and otherwise
+ * what the process's memory shows of it.
+ */
 struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping);
 
 /* Turns offsets in a file into the addresses where the process has them writable, if it has. */

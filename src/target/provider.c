@@ -13,6 +13,7 @@ static const struct ps_probe perl_probes[] = {
 	{"xs-entry", {SUB_ARGUMENTS}, PS_PROBE_ADDED},
 	{"xs-return", {SUB_ARGUMENTS}, PS_PROBE_ADDED},
 	{"die", {"message", "file", "line"}, PS_PROBE_ADDED},
+	{"exception", {"summary", "file", "line"}, PS_PROBE_OPTIONAL},
 	{"loading-file", {"file"}, PS_PROBE_UPSTREAM},
 	{"loaded-file", {"file"}, PS_PROBE_UPSTREAM},
 	{"load-done", {"file", "status"}, PS_PROBE_ADDED},

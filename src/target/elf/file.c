@@ -8,6 +8,8 @@
 
 #include "target/inside.h"
 
+#define MAX_NOTES_SIZE 65536
+
 static const char *check_kind(struct ps_elf *file)
 {
 	struct stat status;
@@ -102,6 +104,36 @@ Elf_Scn *ps_elf_section(const struct ps_elf *file, const char *name, GElf_Shdr *
 			return section;
 	}
 	return NULL;
+}
+
+bool ps_elf_loaded_note(const struct ps_elf *file, const char *owner, uint32_t type, void *contents,
+			size_t size, uint64_t *address)
+{
+	GElf_Phdr segment;
+	GElf_Nhdr note;
+
+	for (int i = 0; i < file->header.e_phnum && gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type != PT_NOTE || segment.p_filesz > MAX_NOTES_SIZE)
+			continue;
+
+		Elf_Data *data =
+			elf_getdata_rawchunk(file->elf, (int64_t)segment.p_offset, segment.p_filesz,
+					     segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+
+		for (size_t at = 0, name, start;
+		     data && (at = gelf_getnote(data, at, &note, &name, &start));) {
+			const char *bytes = data->d_buf;
+
+			if (note.n_type != type || note.n_descsz != size ||
+			    note.n_namesz != strlen(owner) + 1 ||
+			    memcmp(bytes + name, owner, note.n_namesz) != 0)
+				continue;
+			memcpy(contents, bytes + start, size);
+			*address = segment.p_vaddr + start;
+			return true;
+		}
+	}
+	return false;
 }
 
 bool ps_elf_offset(const struct ps_elf *file, uint64_t address, unsigned flags, uint64_t *offset)

@@ -35,6 +35,7 @@ enum ps_role {
 	PS_ROLE_NO_DEPTH = 1 << 3, /* upstream's provider */
 	PS_ROLE_MISS = 1 << 4,
 	PS_ROLE_CLEAR = 1 << 5,
+	PS_ROLE_NO_CALL = 1 << 6, /* it only shows that the thread runs an interpreter */
 };
 
 struct ps_site_spec {
