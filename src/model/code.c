@@ -22,10 +22,10 @@ static FILE *open_public_file(const struct ps_vantages *vantages, const char *pa
 }
 
 /* The file may have changed since the program read it, so the line must name the call. */
-static char *quote(const struct ps_cache_site *site, FILE *file)
+static char *quote(const struct ps_quote *site, FILE *file)
 {
 	PS_AUTO_FREE char *line = NULL;
-	size_t capacity = 0, length = strlen(site->method);
+	size_t capacity = 0, length = strlen(site->name);
 
 	rewind(file);
 	for (int64_t number = 0; number < site->line; number++)
@@ -33,11 +33,11 @@ static char *quote(const struct ps_cache_site *site, FILE *file)
 			return NULL;
 	if (!line)
 		return NULL;
-	if (site->method[0] == '[')
+	if (site->name[0] == '[')
 		length = 1;
-	else if (length > 2 && site->method[length - 1] == '=')
+	else if (length > 2 && site->name[length - 1] == '=')
 		length--;
-	if (!memmem(line, strlen(line), site->method, length))
+	if (!memmem(line, strlen(line), site->name, length))
 		return NULL;
 
 	char *start = line + strspn(line, " \t");
@@ -51,24 +51,18 @@ static char *quote(const struct ps_cache_site *site, FILE *file)
 
 void ps_recording_quote(struct ps_recording *recording, const struct ps_vantages *vantages)
 {
-	struct ps_cache_site *wanted[MAX_QUOTES];
-	size_t count = 0;
+	struct ps_quote wanted[MAX_QUOTES];
+	size_t count = ps_quotes_wanted(recording, wanted, MAX_QUOTES);
 
-	for (size_t i = 0; i < recording->site_count && count < MAX_QUOTES; i++)
-		if (recording->sites[i].misses)
-			wanted[count++] = &recording->sites[i];
 	for (size_t first = 0; first < count; first++) {
-		if (!wanted[first])
-			continue;
+		const char *path = wanted[first].file;
+		PS_AUTO_FCLOSE FILE *file = path ? open_public_file(vantages, path) : NULL;
 
-		const char *path = wanted[first]->file;
-		PS_AUTO_FCLOSE FILE *file = open_public_file(vantages, path);
-
-		for (size_t i = first; i < count; i++) {
-			if (!wanted[i] || strcmp(wanted[i]->file, path) != 0)
+		for (size_t i = first; path && i < count; i++) {
+			if (!wanted[i].file || strcmp(wanted[i].file, path) != 0)
 				continue;
-			wanted[i]->code = file ? quote(wanted[i], file) : NULL;
-			wanted[i] = NULL;
+			*wanted[i].code = file ? quote(&wanted[i], file) : NULL;
+			wanted[i].file = NULL;
 		}
 	}
 }

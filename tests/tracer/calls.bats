@@ -22,14 +22,14 @@ load tracer
 	expect '[counts("odd"), counts("even")]' '[[101,101],[100,100]]'
 	expect 'f("nap").self_ns >= 5e7' true
 	expect 'f("odd").total_ns == f("odd").self_ns + f("even").self_ns + f("nap").self_ns' true
-	expect 'f("top").total_ns == ([.functions[].self_ns] | add) and f("top").total_ns <= .duration_ns' true
+	expect 'f("top").total_ns == ([.functions[] | select(.calls > 0).self_ns] | add) and f("top").total_ns <= .duration_ns' true
 }
 
 @test "Perl: die, goto and sort leave the stack right" {
 	record_perl calls 'sub inner { die } sub outer { inner() } sub to {} sub from { goto &to } sub by { $a <=> $b }
 		sub top { eval { outer() } for 1 .. 7; from(); @a = sort by 2, 1 } top()'
 	expect_exact
-	expect stacks '{"top":1,"top;outer":7,"top;outer;inner":7,"top;from":1,"top;to":1,"top;by":1}'
+	expect 'stacks | del(."(top level)")' '{"top":1,"top;outer":7,"top;outer;inner":7,"top;from":1,"top;to":1,"top;by":1}'
 	expect 'all(.functions[]; .calls == .returns)' true
 }
 
@@ -43,7 +43,7 @@ load tracer
 @test "Perl: 20,000 frames deep" {
 	record_perl calls 'sub down { down($_[0] - 1) if $_[0] } down(19999) for 1, 2'
 	expect_exact
-	expect '[counts("down"), (.tree.parent | length)]' '[[40000,40000],20000]'
+	expect '[counts("down"), (.tree.calls | map(select(. > 0)) | length)]' '[[40000,40000],20000]'
 }
 
 @test "a call that never returns has its time up to the end" {
@@ -118,7 +118,7 @@ load tracer
 	rows() { "$PROBESMITH" calls "$@" -- "$PERL_BIN" -e "$program" 2>&1 | awk '/-e:1/ { printf "%s %s,", $1, $4 }'; }
 	need_perl
 	assert_equal "$(rows)" '9 main::often,2 Slow::one,1 main::all,'
-	assert_equal "$(rows --sort total --top 1)" '1 main::all,'
+	assert_equal "$(rows --sort total --top 1 --filter ::)" '1 main::all,'
 	assert_equal "$(rows --sort NAME)" '2 Slow::one,1 main::all,9 main::often,'
 	assert_equal "$(rows --filter slow::)" '2 Slow::one,'
 }

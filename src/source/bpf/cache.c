@@ -1,5 +1,5 @@
 /* Counts through the probes of our builds, or else at an unpatched Ruby's own functions. */
-#include "source/bpf/feed.h"
+#include "source/bpf/job.h"
 
 #include "cache.skel.h"
 #include "source/bpf/lookups.h"
@@ -79,27 +79,32 @@ static void stop_cache(struct ps_job *job)
 	enable((struct cache *)job, false);
 }
 
-static void read_cache(struct ps_job *job, struct ps_recording *recording)
+static void add_totals(struct ps_merger *merger, uint64_t hits, uint64_t misses)
+{
+	ps_merge_event(merger,
+		       &(struct ps_event){.values = {[PS_HITS] = hits, [PS_MISSES] = misses}});
+}
+
+static void read_cache(struct ps_job *job, struct ps_merger *merger)
 {
 	struct cache *cache = (struct cache *)job;
+	struct ps_recording *recording = merger->recording;
 
 	recording->global_cache = cache->global;
 	if (cache->unpatched) {
 		struct ps_cache_counts counts = ps_unpatched_read(cache->counters);
+		/* The window may have opened between a lookup and its miss. */
+		int64_t misses = counts.misses > 0 ? counts.misses : 0;
 
 		free(recording->source);
 		recording->source = ps_strdup("symbols");
-		/* The window may have opened between a lookup and its miss. */
-		recording->misses = counts.misses > 0 ? (uint64_t)counts.misses : 0;
-		recording->hits =
-			counts.lookups > counts.misses ? counts.lookups - recording->misses : 0;
+		add_totals(merger, counts.lookups > misses ? counts.lookups - misses : 0, misses);
 		recording->hits_unknown = cache->method == BY_SYMBOLS_MISSES_ONLY;
 		ps_recording_lose(recording, "unpatched", cache->unpatched);
 		return;
 	}
-	recording->hits = cache->skeleton->bss->unplaced[0];
-	recording->misses = cache->skeleton->bss->unplaced[1];
-	ps_lookups_read(job->feed, cache->skeleton->maps.lookups, recording);
+	add_totals(merger, cache->skeleton->bss->unplaced[0], cache->skeleton->bss->unplaced[1]);
+	ps_lookups_read(job->feed, cache->skeleton->maps.lookups, merger);
 	ps_feed_losses(job->feed, recording);
 }
 
@@ -130,7 +135,12 @@ struct ps_job *ps_cache_job(const struct ps_source_options *options)
 	struct cache *cache = ps_alloc(1, sizeof(*cache));
 	struct ps_job *job = &cache->job;
 
-	*job = (struct ps_job){plan_cache, start_cache, stop_cache, read_cache, free_cache, NULL};
+	*job = (struct ps_job){.plan = plan_cache,
+			       .start = start_cache,
+			       .stop = stop_cache,
+			       .read = ps_job_read,
+			       .add = read_cache,
+			       .free = free_cache};
 	cache->global = options->global_cache;
 	cache->skeleton = cache_bpf__open();
 

@@ -1,9 +1,15 @@
-#include "source/bpf/feed.h"
+#include "source/bpf/job.h"
+
+#include <bpf/bpf.h>
+#include <sys/stat.h>
 
 #include "calls.skel.h"
 #include "source/bpf/faults.h"
 #include "source/bpf/nodes.h"
 #include "source/bpf/outer.h"
+#include "target/advice.h"
+
+#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
 struct calls {
 	struct ps_job job;
@@ -14,7 +20,8 @@ struct calls {
 	uint64_t started_ns, stopped_ns, kernel_faults, upstream_providers;
 };
 
-static int check_provider(const struct calls *calls, const struct ps_interpreter *interpreter)
+static int check_provider(const struct calls *calls, const struct ps_interpreter *interpreter,
+			  bool is_command)
 {
 	const char *path = interpreter->file->path;
 
@@ -24,16 +31,24 @@ static int check_provider(const struct calls *calls, const struct ps_interpreter
 		ps_interpreter_explain(interpreter);
 		return -1;
 	}
-	if (interpreter->language == &ps_ruby) {
+
+	PS_AUTO_FREE char *advice = ps_build_advice(interpreter->language, interpreter->file);
+	bool is_ruby = interpreter->language == &ps_ruby;
+
+	/* A crash of a command that the user has just started costs little, and loses no state. */
+	if (!calls->options.force && !(is_ruby && (calls->options.launched || is_command)))
+		return ps_fail("%s has upstream's provider, and attaching to it can crash the "
+			       "process: %s; "
+			       "or give --force to risk it",
+			       path, advice);
+	if (is_ruby)
 		ps_say("%s has only upstream's probes, which can crash it, and fire only while "
-		       "the program has a TracePoint on, such as TracePoint.new {}.enable: "
-		       "`probesmith build ruby` makes a Ruby that needs none",
+		       "the program has a TracePoint on, such as TracePoint.new {}.enable: %s",
+		       path, advice);
+	else
+		ps_say("%s has upstream's provider, and attaching to it can crash the process",
 		       path);
-		return 0;
-	}
-	ps_say("%s has upstream's provider, and attaching to it can crash the process%s", path,
-	       calls->options.force ? "" : ": use `probesmith build perl`, or --force to risk it");
-	return calls->options.force ? 0 : -1;
+	return 0;
 }
 
 static int plan_calls(struct ps_job *job, const struct ps_subject *subject, struct ps_plan *plan)
@@ -55,7 +70,7 @@ static int plan_calls(struct ps_job *job, const struct ps_subject *subject, stru
 	const struct ps_interpreter *interpreter = subject->interpreter;
 	bool upstream = interpreter->provider == PS_PROVIDER_UPSTREAM;
 
-	if (check_provider(calls, interpreter) < 0)
+	if (check_provider(calls, interpreter, calls->options.following && !subject->pid) < 0)
 		return -1;
 	for (size_t i = 0; i < PS_COUNT(roles); i++)
 		if (ps_feed_plan(job->feed, interpreter, roles[i].probe,
@@ -64,6 +79,11 @@ static int plan_calls(struct ps_job *job, const struct ps_subject *subject, stru
 	if (!plan->count)
 		return ps_fail("%s has no probes for calls: use `probesmith build %s`",
 			       interpreter->file->path, interpreter->language->name);
+	/* So that a Perl that makes no call at all still has its time. Ruby makes calls as it
+	 * starts. */
+	if (calls->skeleton->rodata->times_outside && !upstream &&
+	    ps_feed_plan(job->feed, interpreter, "phase-change", PS_ROLE_NO_CALL, plan) < 0)
+		return -1;
 	plan->program = calls->skeleton->progs.on_call;
 	calls->upstream_providers += upstream;
 	return 0;
@@ -81,7 +101,7 @@ static int start_calls(struct ps_job *job, const pid_t *pids, size_t count)
 	if (calls->options.kind == PS_KIND_FAULTS &&
 	    ps_faults_open(&calls->faults, calls->skeleton->progs.on_fault, pids, count) < 0)
 		return -1;
-	calls->started_ns = ps_now_ns();
+	calls->skeleton->bss->started_ns = calls->started_ns = ps_now_ns();
 	if (wants_outer_frames(&calls->options)) {
 		calls->outer = (struct ps_outer){
 			.skeleton = calls->skeleton,
@@ -104,29 +124,70 @@ static void stop_calls(struct ps_job *job)
 	calls->kernel_faults = ps_faults_stop(&calls->faults);
 }
 
-static void read_faults(const struct calls *calls, struct ps_recording *recording)
+static void add_top_level(struct ps_merger *merger, const uint64_t *values)
+{
+	ps_recording_count(merger->recording, ps_merge_root(merger, PS_TOP_LEVEL), values);
+}
+
+static void read_faults(const struct calls *calls, struct ps_merger *merger)
 {
 	const struct calls_bpf__bss *counts = calls->skeleton->bss;
-	size_t path = ps_nodes_add_root(recording, "(top level)");
 
-	recording->paths[path].own[PS_MINOR_FAULTS] = counts->outside_faults[0];
-	recording->paths[path].own[PS_MAJOR_FAULTS] = counts->outside_faults[PS_FAULT_MAJOR];
+	add_top_level(merger, (uint64_t[PS_METRICS]){
+				      [PS_MINOR_FAULTS] = counts->outside_faults[0],
+				      [PS_MAJOR_FAULTS] = counts->outside_faults[PS_FAULT_MAJOR]});
 	if (calls->kernel_faults > counts->faults_seen)
-		ps_recording_lose(recording, "missed_faults",
+		ps_recording_lose(merger->recording, "missed_faults",
 				  calls->kernel_faults - counts->faults_seen);
 }
 
-static void read_calls(struct ps_job *job, struct ps_recording *recording)
+struct outside_sum {
+	uint64_t now_ns, total_ns;
+};
+
+static void add_outside(const void *key, const void *value, void *context)
+{
+	const struct ps_outside *outside = value;
+	struct outside_sum *sum = context;
+
+	(void)key;
+	if (outside->lasts && outside->since_ns && sum->now_ns > outside->since_ns)
+		sum->total_ns += sum->now_ns - outside->since_ns;
+}
+
+static void read_outside(const struct calls *calls, uint64_t now_ns, struct ps_merger *merger)
+{
+	struct outside_sum sum = {now_ns, calls->skeleton->bss->outside_ns};
+
+	ps_table_each(calls->skeleton->maps.threads, add_outside, &sum, merger->recording);
+	if (sum.total_ns)
+		add_top_level(merger, (uint64_t[PS_METRICS]){[PS_SELF_NS] = sum.total_ns});
+}
+
+static bool saw_thread(struct ps_job *job, pid_t pid, pid_t tid)
+{
+	int callers = bpf_map__fd(((struct calls *)job)->skeleton->maps.callers);
+	bool value;
+
+	return bpf_map_lookup_elem(callers, &(uint32_t){tid}, &value) == 0 ||
+	       (tid != pid &&
+		bpf_map_lookup_elem(callers, &(uint32_t){pid | PS_SOME_THREAD}, &value) == 0);
+}
+
+static void read_calls(struct ps_job *job, struct ps_merger *merger)
 {
 	struct calls *calls = (struct calls *)job;
+	uint64_t now_ns = calls->stopped_ns ? calls->stopped_ns : ps_now_ns();
 
 	if (calls->options.kind != PS_KIND_FLOW)
 		ps_nodes_read(job->feed, calls->skeleton->maps.nodes, calls->skeleton->maps.stacks,
-			      calls->stopped_ns ? calls->stopped_ns : ps_now_ns(), recording);
+			      now_ns, merger);
+	if (calls->skeleton->rodata->times_outside)
+		read_outside(calls, now_ns, merger);
 	if (calls->options.kind == PS_KIND_FAULTS)
-		read_faults(calls, recording);
-	ps_feed_losses(job->feed, recording);
-	ps_recording_lose(recording, "upstream_provider", calls->upstream_providers);
+		read_faults(calls, merger);
+	ps_feed_losses(job->feed, merger->recording);
+	ps_recording_lose(merger->recording, "upstream_provider", calls->upstream_providers);
 }
 
 static void pass_step(const struct ps_flow_record *record, void *context)
@@ -169,7 +230,17 @@ static void free_calls(struct ps_job *job)
 static int load(struct calls_bpf *skeleton, const struct ps_source_options *options)
 {
 	bool flow = options->kind == PS_KIND_FLOW;
+	bool times_outside = options->kind == PS_KIND_CALLS && !options->untimed;
+	struct stat pids;
 
+	if (stat("/proc/self/ns/pid", &pids) == 0 && pids.st_ino != FIRST_PID_NAMESPACE) {
+		skeleton->rodata->reader_device = pids.st_dev;
+		skeleton->rodata->reader_inode = pids.st_ino;
+	}
+	skeleton->rodata->times_outside = times_outside;
+	bpf_program__set_autoload(skeleton->progs.on_fork, times_outside);
+	if (!times_outside)
+		bpf_map__set_max_entries(skeleton->maps.births, 1);
 	skeleton->rodata->flow_levels = flow ? options->flow_levels : 0;
 	skeleton->rodata->following = options->following;
 	/* The rest is kept for the functions of calls that find no room in the tree. */
@@ -196,7 +267,13 @@ struct ps_job *ps_calls_job(const struct ps_source_options *options)
 	struct calls *calls = ps_alloc(1, sizeof(*calls));
 	struct ps_job *job = &calls->job;
 
-	*job = (struct ps_job){plan_calls, start_calls, stop_calls, read_calls, free_calls, NULL};
+	*job = (struct ps_job){.plan = plan_calls,
+			       .start = start_calls,
+			       .stop = stop_calls,
+			       .read = ps_job_read,
+			       .add = read_calls,
+			       .free = free_calls,
+			       .saw_thread = saw_thread};
 	calls->options = *options;
 	calls->skeleton = calls_bpf__open();
 

@@ -110,7 +110,9 @@ int ps_feed_plan(struct ps_feed *feed, const struct ps_interpreter *interpreter,
 		 uint32_t role, struct ps_plan *plan)
 {
 	const struct ps_elf *file = interpreter->file;
-	uint32_t needed = role & (PS_ROLE_NO_DEPTH | PS_ROLE_CLEAR) ? 4 : 6;
+	uint32_t needed = role & PS_ROLE_NO_CALL		      ? 0
+			  : role & (PS_ROLE_NO_DEPTH | PS_ROLE_CLEAR) ? 4
+								      : 6;
 
 	for (size_t i = 0; i < interpreter->sites.count; i++) {
 		const struct ps_site *site = &interpreter->sites.items[i];

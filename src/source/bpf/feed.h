@@ -2,14 +2,22 @@
  * dropped. */
 #pragma once
 
+#include "model/merge.h"
 #include "source/bpf/programs/shared.h"
-#include "source/bpf/job.h"
+#include "source/bpf/uprobe.h"
+#include "target/interpreter.h"
 
 typedef void ps_flow_record_fn(const struct ps_flow_record *record, void *context);
 
 struct ps_feed *ps_feed_new(struct ps_control *control, const struct bpf_map *ring,
 			    ps_flow_record_fn *on_flow, void *context);
 void ps_feed_free(struct ps_feed *feed);
+
+/* Becomes readable when the ring is filling up. It must be drained now and then in any case. */
+int ps_feed_fd(const struct ps_feed *feed);
+
+/* Takes a batch from the ring. Returns whether there is more. */
+bool ps_feed_drain(struct ps_feed *feed);
 
 /* Adds the sites of a probe to the plan, if it has any. */
 int ps_feed_plan(struct ps_feed *feed, const struct ps_interpreter *interpreter, const char *probe,

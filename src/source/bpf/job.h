@@ -1,15 +1,15 @@
-/* A source of events: it says what to arm in an interpreter, and turns its counts into the model.
- */
+/* One kind of trace by probes: it says what to arm, and turns its counts into the model. */
 #pragma once
 
 #include "model/step.h"
-#include "source/bpf/uprobe.h"
+#include "source/bpf/feed.h"
 #include "target/interpreter.h"
 
 struct ps_source_options {
 	enum ps_kind kind;
-	bool force;	/* trace a Perl that may crash */
+	bool force;	/* trace an interpreter that may crash */
 	bool following; /* certain processes, and not all that run a file */
+	bool launched;	/* the target is a command that the trace starts */
 	bool global_cache, totals_only, untimed;
 	uint32_t table_size;
 	uint32_t flow_levels;
@@ -24,12 +24,6 @@ struct ps_subject {
 	pid_t pid;		/* that runs it, or 0 */
 };
 
-struct ps_plan {
-	const struct bpf_program *program;
-	struct ps_uprobe *probes;
-	size_t count;
-};
-
 struct ps_job {
 	/* Fails, with the cause and the remedy, for an interpreter that it cannot trace. */
 	int (*plan)(struct ps_job *job, const struct ps_subject *subject, struct ps_plan *plan);
@@ -37,16 +31,20 @@ struct ps_job {
 	int (*start)(struct ps_job *job, const pid_t *pids, size_t count);
 	void (*stop)(struct ps_job *job);
 	/* May be called while counting goes on. */
+	void (*add)(struct ps_job *job, struct ps_merger *merger);
 	void (*read)(struct ps_job *job, struct ps_recording *recording);
 	void (*free)(struct ps_job *job);
 	struct ps_feed *feed;
+	/* Whether a live thread has made a call, or may have. Ids are ours. NULL for the cache. */
+	bool (*saw_thread)(struct ps_job *job, pid_t pid, pid_t tid);
 };
 
-/* Becomes readable when the ring is filling up. It must be drained now and then in any case. */
-int ps_feed_fd(const struct ps_feed *feed);
+static inline void ps_job_read(struct ps_job *job, struct ps_recording *recording)
+{
+	PS_CLEANUP(ps_merger_free) struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
 
-/* Takes a batch from the ring. Returns whether there is more. */
-bool ps_feed_drain(struct ps_feed *feed);
+	job->add(job, &merger);
+}
 
 /* For calls, faults and flow. */
 struct ps_job *ps_calls_job(const struct ps_source_options *options);

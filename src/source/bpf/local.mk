@@ -6,6 +6,7 @@ bpf_headers = \
 	src/source/bpf/programs/event.bpf.h \
 	src/source/bpf/programs/lifetime.bpf.h \
 	src/source/bpf/programs/outer.bpf.h \
+	src/source/bpf/programs/outside.bpf.h \
 	src/source/bpf/programs/probe.bpf.h \
 	src/source/bpf/programs/shared.h \
 	src/target/elf/site.h \

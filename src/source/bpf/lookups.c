@@ -1,7 +1,5 @@
 #include "source/bpf/lookups.h"
 
-#include <string.h>
-
 struct reading {
 	struct entry {
 		struct ps_lookup lookup;
@@ -18,75 +16,35 @@ static void collect(const void *key, const void *value, void *context)
 		(struct entry){*(const struct ps_lookup *)key, *(const uint64_t *)value};
 }
 
-/* Any order will do that brings the entries of a site together, and in it those of a class. */
-static int by_site_and_class(const void *left, const void *right)
-{
-	return memcmp(left, right, sizeof(struct ps_lookup));
-}
-
-static void add_invalidation(struct ps_feed *feed, const struct entry *entry,
-			     struct ps_recording *recording)
-{
-	*PS_APPEND(recording->invalidations, recording->invalidation_count) =
-		(struct ps_invalidation){
-			.class_name = ps_strdup(ps_feed_text(feed, entry->lookup.class_name)),
-			.method = ps_strdup(ps_feed_text(feed, entry->lookup.method)),
-			.file = ps_strdup(ps_feed_text(feed, entry->lookup.file)),
-			.line = entry->lookup.line,
-			.count = entry->count,
-		};
-}
-
-/* LAST is the lookup that was added before this one, if any. */
-static void add_lookup(struct ps_feed *feed, const struct entry *entry,
-		       const struct ps_lookup *last, struct ps_recording *recording)
+static void add_entry(struct ps_feed *feed, const struct entry *entry, struct ps_merger *merger)
 {
 	const struct ps_lookup *lookup = &entry->lookup;
-	bool same_site = last && last->file == lookup->file && last->method == lookup->method &&
-			 last->line == lookup->line;
+	struct ps_event event = {
+		.name = ps_feed_text(feed, lookup->method),
+		.file = ps_feed_text(feed, lookup->file),
+		.line = lookup->line,
+		.labels[PS_CLASS] = ps_feed_text(feed, lookup->class_name),
+	};
 
-	if (!same_site)
-		*PS_APPEND(recording->sites, recording->site_count) = (struct ps_cache_site){
-			.file = ps_strdup(ps_feed_text(feed, lookup->file)),
-			.method = ps_strdup(ps_feed_text(feed, lookup->method)),
-			.line = lookup->line,
-		};
-
-	struct ps_cache_site *site = &recording->sites[recording->site_count - 1];
-
-	if (same_site && last->class_name == lookup->class_name)
-		site->classes.items[site->classes.count - 1].count += entry->count;
-	else
-		ps_tally_append(&site->classes, ps_feed_text(feed, lookup->class_name),
-				entry->count);
-	if (lookup->role & PS_ROLE_MISS) {
-		ps_tally_add(&site->reasons, ps_feed_text(feed, lookup->reason), entry->count);
-		site->misses += entry->count;
-		recording->misses += entry->count;
+	if (lookup->role & PS_ROLE_CLEAR) {
+		event.values[PS_INVALIDATIONS] = entry->count;
+	} else if (lookup->role & PS_ROLE_MISS) {
+		event.values[PS_LOOKUPS] = event.values[PS_MISSES] = entry->count;
+		event.labels[PS_REASON] = ps_feed_text(feed, lookup->reason);
 	} else {
-		site->hits += entry->count;
-		recording->hits += entry->count;
+		event.values[PS_LOOKUPS] = event.values[PS_HITS] = entry->count;
 	}
+	ps_merge_event(merger, &event);
 }
 
-void ps_lookups_read(struct ps_feed *feed, const struct bpf_map *lookups,
-		     struct ps_recording *recording)
+/* The strings of all entries are in the ring only once the table has been read. */
+void ps_lookups_read(struct ps_feed *feed, const struct bpf_map *lookups, struct ps_merger *merger)
 {
 	struct reading reading = {0};
-	const struct ps_lookup *last = NULL;
 
-	ps_table_each(lookups, collect, &reading, recording);
+	ps_table_each(lookups, collect, &reading, merger->recording);
 	ps_feed_drain(feed);
-	ps_sort(reading.entries, reading.count, sizeof(*reading.entries), by_site_and_class);
-	for (size_t i = 0; i < reading.count; i++) {
-		const struct entry *entry = &reading.entries[i];
-
-		if (entry->lookup.role & PS_ROLE_CLEAR) {
-			add_invalidation(feed, entry, recording);
-		} else {
-			add_lookup(feed, entry, last, recording);
-			last = &entry->lookup;
-		}
-	}
+	for (size_t i = 0; i < reading.count; i++)
+		add_entry(feed, &reading.entries[i], merger);
 	free(reading.entries);
 }

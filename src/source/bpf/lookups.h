@@ -3,5 +3,4 @@
 
 #include "source/bpf/feed.h"
 
-void ps_lookups_read(struct ps_feed *feed, const struct bpf_map *lookups,
-		     struct ps_recording *recording);
+void ps_lookups_read(struct ps_feed *feed, const struct bpf_map *lookups, struct ps_merger *merger);

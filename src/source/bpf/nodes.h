@@ -5,7 +5,4 @@
 
 /* The top frame of each running stack is billed up to NOW_NS. */
 void ps_nodes_read(struct ps_feed *feed, const struct bpf_map *nodes, const struct bpf_map *stacks,
-		   uint64_t now_ns, struct ps_recording *recording);
-
-/* Adds a root that stands for no function, and returns its path. */
-size_t ps_nodes_add_root(struct ps_recording *recording, const char *name);
+		   uint64_t now_ns, struct ps_merger *merger);

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "model/step.h"
 #include "source/bpf/feed.h"
 
 struct ps_outer {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "target/advice.h"
 #include "target/elf/functions.h"
 #include "source/bpf/calibration.h"
 
@@ -103,13 +104,14 @@ int ps_unpatched_plan(const struct ps_subject *subject, bool global, struct ps_p
 		if (!fault)
 			return 0;
 	}
+
+	PS_AUTO_FREE char *advice = ps_build_advice(&ps_ruby, file);
+
 	if (fault)
-		return ps_fail(
-			"%s failed calibration (%s), so any figure would be wrong: `probesmith "
-			"build ruby` makes a Ruby that counts exactly",
-			file->path, fault);
+		return ps_fail("%s failed calibration (%s), so any figure would be wrong: %s",
+			       file->path, fault, advice);
 	return ps_fail(
 		"%s has no symbols or DWARF for its %s cache: use a Ruby that was built with "
-		"-g and not stripped, or `probesmith build ruby`",
-		file->path, global ? "global" : "inline");
+		"-g and not stripped; or %s",
+		file->path, global ? "global" : "inline", advice);
 }

@@ -187,6 +187,9 @@ int ps_uprobe_attach(const struct bpf_program *program, const struct ps_elf *fil
 	PS_AUTO_FREE char *path = ps_format("/proc/self/fd/%d", file->fd);
 	int program_fd = bpf_program__fd(program);
 
+	/* A stand-in for a file that is gone would be armed in vain. */
+	if (!file->device)
+		return -ENOENT;
 	for (size_t done = 0; done < count; done += use_multi_links ? count : 1) {
 		int link = use_multi_links ? attach_all(program_fd, path, probes, count, pid)
 					   : attach_one(program_fd, path, &probes[done], pid);

@@ -7,6 +7,7 @@
 #ifdef HAVE_BPF
 #include <bpf/libbpf.h>
 #else
+struct bpf_map;
 struct bpf_program;
 #endif
 
@@ -17,6 +18,13 @@ struct ps_uprobe {
 	uint64_t offset;
 	uint64_t semaphore_offset;
 	uint32_t site; /* the program finds it in its cookie */
+};
+
+/* What to arm in one interpreter. */
+struct ps_plan {
+	const struct bpf_program *program;
+	struct ps_uprobe *probes;
+	size_t count;
 };
 
 /* Why nothing can be traced, with the remedy; or NULL. */

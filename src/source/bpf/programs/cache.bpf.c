@@ -92,8 +92,9 @@ int on_lookup(void *context)
 	return 0;
 }
 
-static __always_inline int forget_thread(uint32_t id)
+static __always_inline int forget_thread(uint32_t id, bool lives_on)
 {
+	(void)lives_on;
 	if (bpf_map_lookup_elem(&threads, &id))
 		bpf_map_delete_elem(&threads, &id);
 	return 0;

@@ -6,6 +6,7 @@
  * the reader sums the tree for totals, so recursion needs nothing here.
  */
 #include "source/bpf/programs/outer.bpf.h"
+#include "source/bpf/programs/outside.bpf.h"
 #include "source/bpf/programs/stack.bpf.h"
 #include "source/bpf/programs/tree.bpf.h"
 
@@ -15,6 +16,7 @@ uint64_t outside_faults[2];
 uint64_t faults_seen; /* to compare with the kernel's own count */
 
 struct thread {
+	struct ps_outside outside;
 	struct ps_stack_key key; /* of the stack that it last ran */
 	uint64_t node;
 	struct ps_start start;
@@ -36,6 +38,15 @@ static __always_inline struct thread *adopt_thread(uint32_t id)
 		thread->start = start;
 		thread->in_outer = start.frame;
 	}
+	return thread;
+}
+
+static __always_inline struct thread *add_thread(uint32_t id)
+{
+	struct thread *thread = find_or_add(&threads, &id, &new_thread);
+
+	if (thread && times_outside)
+		begin_outside(&thread->outside);
 	return thread;
 }
 
@@ -147,6 +158,8 @@ __noinline int step(struct thread *thread, struct ps_stack *stack, const struct 
 		pop_frame(&thread->key, stack);
 	else if (!event->record.returning)
 		push_frame(&thread->key, stack, &frame);
+	if (times_outside)
+		track_outside(&thread->outside, thread->key.owner, stack->level, frame.start_ns);
 	thread->node = stack->top.node;
 	thread->in_outer = !stack->level && thread->start.fiber == event->record.fiber;
 	return 0;
@@ -168,7 +181,7 @@ int on_call(void *context)
 	if (!thread && !control.enabled)
 		return 0;
 	if (!thread)
-		thread = find_or_add(&threads, &id, &new_thread);
+		thread = add_thread(id);
 	if (!thread) {
 		drop(PS_DROP_TABLE);
 		return 0;
@@ -176,7 +189,13 @@ int on_call(void *context)
 
 	const struct ps_site_spec *site = enter_site(context, &thread->scratch);
 
+	if (site->role & PS_ROLE_NO_CALL)
+		return 0;
+	if (!thread->outside.caller)
+		note_caller(&thread->outside, PS_COOKIE_PID(bpf_get_attach_cookie(context)),
+			    site->role & PS_ROLE_RUBY);
 	read_place(&thread->scratch, site, &event);
+	event.record.process = task >> 32;
 	if (flow_levels)
 		event.record.process = PS_COOKIE_PID(bpf_get_attach_cookie(context)) ?: task >> 32;
 	if (flow_levels && thread->start.number)
@@ -198,14 +217,20 @@ int on_call(void *context)
 	return 0;
 }
 
-static __always_inline int forget_thread(uint32_t id)
+static __always_inline int forget_thread(uint32_t id, bool lives_on)
 {
+	uint64_t task = bpf_get_current_task();
 	struct ps_start start;
 	struct thread *thread =
 		control.enabled || starting ? bpf_map_lookup_elem(&threads, &id) : NULL;
 
 	take_start(&start);
+	if (lives_on)
+		note_birth(task);
+	else
+		bpf_map_delete_elem(&births, &task);
 	if (thread) {
+		end_outside(&thread->outside);
 		leave_stack(&thread->key, id, true);
 		bpf_map_delete_elem(&threads, &id);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The calls that were running when tracing began, which stack/outer.c has read from outside. */
+/* The calls that were running when tracing began, which ../outer.c has read from outside. */
 #pragma once
 
 #include "source/bpf/programs/tree.bpf.h"

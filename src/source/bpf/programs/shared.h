@@ -83,7 +83,8 @@ static inline __attribute__((always_inline)) uint64_t ps_node_id(uint64_t parent
 #define PS_NODE_OTHER 1
 
 struct ps_node {
-	uint64_t counts[PS_METRICS];
+	uint64_t counts[PS_KERNEL_METRICS];
+	uint64_t processes; /* PS_PROCESS_BIT() of each that has been here */
 	uint64_t parent, function;
 	uint64_t serial; /* greater than its parent's */
 	struct ps_name name;
@@ -110,6 +111,17 @@ struct ps_stack {
 	uint32_t unused;
 	struct ps_frame top;
 	struct ps_frame below[PS_CHUNK_FRAMES];
+};
+
+/* With a process's id, stands for those of its threads whose ids the reader cannot be told. */
+#define PS_SOME_THREAD (1U << 31)
+
+/* The start of each entry in the table of threads. */
+struct ps_outside {
+	uint64_t since_ns; /* since when it has been in no call, or 0 */
+	uint64_t owner;	   /* of the stack on which it was last so */
+	uint32_t caller;   /* its key in the table of callers, or 0 before its first call */
+	uint32_t lasts;	   /* the kernel's thread ends when the program's does */
 };
 
 #define PS_MAX_STARTS 8192

@@ -52,9 +52,13 @@ __noinline int count_under(const struct event *event, uint64_t parent, uint64_t 
 		node = add_node(key, PS_NODE_OTHER, event);
 	}
 	*id = node ? key : PS_NODE_OTHER;
-	if (!node)
+	if (!node) {
 		drop(PS_DROP_TABLE);
-	else if (event->record.returning)
+		return 0;
+	}
+	if (!(node->processes & PS_PROCESS_BIT(event->record.process)))
+		node->processes |= PS_PROCESS_BIT(event->record.process);
+	if (event->record.returning)
 		__sync_fetch_and_add(&node->counts[PS_RETURNS], 1);
 	else
 		__sync_fetch_and_add(&node->counts[PS_CALLS], 1);
