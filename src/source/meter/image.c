@@ -140,41 +140,33 @@ static void add_call(struct image *image, size_t number)
 static void add_lookups(struct image *image, const struct meter_node *node)
 {
 	static const char *const reasons[] = {METER_REASONS};
-	struct ps_recording *recording = image->merger->recording;
 	PS_CLEANUP(free_name) struct name name = {0};
-	struct ps_cache_site site = {.method = PS_OTHER,
-				     .file = "",
-				     .hits = node->counts[METER_HITS],
-				     .misses = node->counts[METER_MISSES]};
+	uint64_t hits = node->counts[METER_HITS], misses = node->counts[METER_MISSES];
+	struct ps_event event = {.name = PS_OTHER, .file = ""};
 	bool named = node->name != METER_OTHER;
 
 	if (named && (!read_name(image, node->name, &name) ||
 		      name.head.flags >> METER_REASON_SHIFT >= PS_COUNT(reasons))) {
 		image->damaged++;
-	} else if (name.head.flags & METER_CLEAR) {
-		if (!image->reading->totals_only)
-			ps_merge_invalidation(image->merger,
-					      &(struct ps_invalidation){
-						      name.texts[1], name.texts[0], name.texts[2],
-						      name.head.line, node->counts[METER_CLEARS]});
-	} else if (image->reading->totals_only) {
-		recording->hits += site.hits;
-		recording->misses += site.misses;
-	} else if (!named) {
-		ps_merge_site(image->merger, &site);
-		ps_recording_lose(recording, "table_full", site.hits + site.misses);
-	} else {
-		struct ps_count class = {name.texts[1], site.hits + site.misses};
-		struct ps_count reason = {(char *)reasons[name.head.flags >> METER_REASON_SHIFT],
-					  site.misses};
-
-		site.method = name.texts[0];
-		site.file = name.texts[2];
-		site.line = name.head.line;
-		site.classes = (struct ps_tally){&class, 1};
-		site.reasons = (struct ps_tally){&reason, site.misses != 0};
-		ps_merge_site(image->merger, &site);
+		return;
 	}
+	if (named)
+		event = (struct ps_event){name.texts[0], name.texts[2], name.head.line,
+					  .labels[PS_CLASS] = name.texts[1]};
+	if (name.head.flags & METER_CLEAR) {
+		event.values[PS_INVALIDATIONS] = node->counts[METER_CLEARS];
+	} else {
+		event.values[PS_HITS] = hits;
+		event.values[PS_MISSES] = misses;
+		event.values[PS_LOOKUPS] = hits + misses;
+		if (named && misses)
+			event.labels[PS_REASON] = reasons[name.head.flags >> METER_REASON_SHIFT];
+	}
+	if (image->reading->totals_only)
+		event.name = NULL;
+	else if (!named)
+		ps_recording_lose(image->merger->recording, "table_full", hits + misses);
+	ps_merge_event(image->merger, &event);
 }
 
 static void add_node(struct image *image, size_t number)
