@@ -45,6 +45,7 @@ static int check_firing(struct verification *verification, const struct ps_probe
 	uint32_t counter = (uint32_t)(probe - interpreter->language->probes);
 	PS_AUTO_FREE struct ps_uprobe *uprobes = NULL;
 	size_t count = 0;
+	struct ps_child child;
 	char text[128];
 
 	for (size_t i = 0; i < interpreter->sites.count; i++) {
@@ -55,8 +56,11 @@ static int check_firing(struct verification *verification, const struct ps_probe
 				(struct ps_uprobe){site->offset, site->semaphore_offset, counter};
 	}
 
-	int status = ps_counters_run(verification->counters, interpreter->file, uprobes, count,
-				     ps_workload_exec, &verification->workload);
+	if (ps_child_start(&child, ps_workload_exec, &verification->workload) < 0)
+		return -1;
+
+	int status =
+		ps_counters_run(verification->counters, interpreter->file, uprobes, count, &child);
 	uint64_t events = ps_counters_read(verification->counters, counter);
 
 	if (status > 0) {

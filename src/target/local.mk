@@ -18,5 +18,7 @@ src_libprobesmith_la_SOURCES += \
 if HAVE_BPF
 src_libprobesmith_la_SOURCES += \
 	src/target/elf/functions.c src/target/elf/functions.h \
+	src/target/confined.c src/target/confined.h \
+	src/target/harmless.c src/target/harmless.h \
 	src/target/replica.c src/target/replica.h
 endif

@@ -180,7 +180,7 @@ bool ps_process_status(pid_t pid, struct ps_process_status *status)
 
 char *ps_process_variable(pid_t pid, const char *name)
 {
-	PS_AUTO_FREE char *path = ps_format("/proc/%d/environ", (int)pid);
+	PS_AUTO_FREE char *path = path_in_proc(pid, "environ");
 	PS_AUTO_FCLOSE FILE *file = fopen(path, "re");
 	PS_AUTO_FREE char *entry = NULL;
 	size_t capacity = 0;

@@ -38,13 +38,13 @@ bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, s
 bool ps_is_interpreter_library(const char *path);
 bool ps_is_named_like_interpreter(const char *path);
 
-/* A variable of the environment that a process started with, or NULL. */
+/* A variable that a process started with, or NULL. Here and below, PID 0 is this process. */
 char *ps_process_variable(pid_t pid, const char *name);
 
 /* What to put before a path of that process: nothing if it sees the files that we see. */
 char *ps_process_root(pid_t pid);
 
-/* Opens /proc/PID/NAME. Here and below, PID 0 is this process. */
+/* Opens /proc/PID/NAME. */
 int ps_process_open(pid_t pid, const char *name, int flags);
 
 /* What stands for a process's namespace of that kind, such as "net"; or 0. */

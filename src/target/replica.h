@@ -1,23 +1,24 @@
-/*
- * Runs someone else's interpreter on a script of ours. The tracer is root, and the interpreter may
- * be anybody's, so it runs as the process or the files that it came from, with no capabilities.
- */
+/* Runs a confined copy of someone else's interpreter on a script of ours. */
 #pragma once
 
+#include "target/confined.h"
 #include "target/interpreter.h"
 
 struct ps_replica {
-	int executable, library, root; /* the last two may be -1 */
-	uid_t user;
-	gid_t group;
-	char *library_path; /* or NULL */
-	const char *const *arguments;
+	struct ps_vantage *vantage;
+	int executable, library; /* the latter may be -1 */
+	char *library_path;	 /* the whole variable, or NULL */
 };
 
-/* PID is a process whose root directory, user and LD_LIBRARY_PATH are to be taken, or 0. */
+/*
+ * PID is the process whose vantage and LD_LIBRARY_PATH are to be taken. If it is 0, any process
+ * that runs the executable serves; failing that, the owner of the files, or in place of root,
+ * nobody.
+ */
 int ps_replica_open(struct ps_replica *replica, const char *executable,
 		    const struct ps_interpreter *interpreter, pid_t pid);
 void ps_replica_close(struct ps_replica *replica);
 
-/* A ps_child_fn. */
-void ps_replica_exec(const void *replica);
+/* As ps_child_start(). */
+int ps_replica_start(struct ps_child *child, const struct ps_replica *replica,
+		     const char *const *arguments);

@@ -17,7 +17,7 @@ struct cache {
 	struct cache_bpf *skeleton;
 	struct ps_counters *counters;
 	enum method method;
-	bool global;
+	bool global, following;
 	uint64_t unpatched;
 };
 
@@ -46,7 +46,12 @@ static int plan_cache(struct ps_job *job, const struct ps_subject *subject, stru
 		if (plan_probes(cache, interpreter, plan) < 0)
 			return -1;
 	} else {
-		if (ps_unpatched_plan(subject, cache->global, plan, &has_rate) < 0)
+		struct ps_subject target = *subject;
+
+		/* A command that is yet to start will have our own vantage. */
+		if (cache->following && !target.pid)
+			target.pid = getpid();
+		if (ps_unpatched_plan(&target, cache->global, plan, &has_rate) < 0)
 			return -1;
 		plan->program = ps_counters_program(cache->counters);
 		method = has_rate ? BY_SYMBOLS : BY_SYMBOLS_MISSES_ONLY;
@@ -142,6 +147,7 @@ struct ps_job *ps_cache_job(const struct ps_source_options *options)
 			       .add = read_cache,
 			       .free = free_cache};
 	cache->global = options->global_cache;
+	cache->following = options->following;
 	cache->skeleton = cache_bpf__open();
 
 	int error = cache->skeleton ? load(cache->skeleton, options) : -errno;

@@ -59,11 +59,13 @@ static int measure(struct bench *bench, const char *loop, struct ps_cache_counts
 	const char *arguments[] = {"ruby", "--disable-gems", "-e", workload, loop, NULL};
 	const struct ps_elf *file = bench->subject->interpreter->file;
 	struct ps_cache_counts before = ps_unpatched_read(bench->counters);
+	struct ps_child child;
 
-	bench->replica.arguments = arguments;
+	if (ps_replica_start(&child, &bench->replica, arguments) < 0)
+		return -1;
 
 	int status = ps_counters_run(bench->counters, file, bench->plan->probes, bench->plan->count,
-				     ps_replica_exec, &bench->replica);
+				     &child);
 
 	*counts = ps_unpatched_read(bench->counters);
 	counts->lookups -= before.lookups;
@@ -71,8 +73,10 @@ static int measure(struct bench *bench, const char *loop, struct ps_cache_counts
 	if (status > 0)
 		return ps_fail(
 			"cannot calibrate %s: a short script ended with status %d; check that "
-			"`%s --disable-gems -e 1` works for its owner",
-			file->path, status, bench->subject->executable);
+			"`%s --disable-gems -e 1` works for user %u, or give -p a process that "
+			"runs it",
+			file->path, status, bench->subject->executable,
+			(unsigned)bench->replica.vantage->rights.users[PS_ID_FILES]);
 	return status;
 }
 

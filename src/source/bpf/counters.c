@@ -1,10 +1,15 @@
 #include "util/util.h"
 #include "source/bpf/counters.h"
 
+#include <poll.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "target/elf/site.h"
 #include "counters.skel.h"
+
+#define TIME_LIMIT_MS 120000
 
 struct ps_counters {
 	struct counters_bpf *skeleton;
@@ -54,22 +59,20 @@ uint64_t ps_counters_read(const struct ps_counters *counters, uint32_t site)
 }
 
 int ps_counters_run(struct ps_counters *counters, const struct ps_elf *file,
-		    const struct ps_uprobe *probes, size_t count, ps_child_fn *run,
-		    const void *context)
+		    const struct ps_uprobe *probes, size_t count, struct ps_child *child)
 {
 	PS_CLEANUP(ps_links_release) struct ps_links links = {0};
-	struct ps_child child;
-
-	if (ps_child_start(&child, run, context) < 0)
-		return -1;
-
-	int error = ps_uprobe_attach(ps_counters_program(counters), file, probes, count, child.pid,
+	PS_AUTO_CLOSE int pidfd = (int)syscall(SYS_pidfd_open, child->pid, 0);
+	int error = ps_uprobe_attach(ps_counters_program(counters), file, probes, count, child->pid,
 				     &links);
 
 	if (error) {
-		ps_child_abandon(&child);
+		ps_child_abandon(child);
 		return ps_fail("cannot arm a probe in %s: %s", file->path, strerror(-error));
 	}
-	ps_child_release(&child);
-	return ps_child_wait(&child);
+	ps_child_release(child);
+	if (pidfd >= 0 &&
+	    poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, TIME_LIMIT_MS) == 0)
+		kill(child->pid, SIGKILL);
+	return ps_child_wait(child);
 }

@@ -13,7 +13,6 @@ const struct bpf_program *ps_counters_program(const struct ps_counters *counters
 void ps_counters_pause(struct ps_counters *counters, bool paused);
 uint64_t ps_counters_read(const struct ps_counters *counters, uint32_t site);
 
-/* Runs a child to its end, with the probes armed in it alone. Returns its status, or -1. */
+/* Releases a child with the probes armed in it alone, and waits. Returns its status, or -1. */
 int ps_counters_run(struct ps_counters *counters, const struct ps_elf *file,
-		    const struct ps_uprobe *probes, size_t count, ps_child_fn *run,
-		    const void *context);
+		    const struct ps_uprobe *probes, size_t count, struct ps_child *child);
