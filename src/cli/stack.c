@@ -1,7 +1,8 @@
 #include "cli/stack.h"
 
 #include "cli/reporting.h"
-#include "stack/inspect.h"
+#include "report/stacks.h"
+#include "stack/stacks.h"
 #include "target/process.h"
 
 #define PATIENCE_NS 5000000000
@@ -36,26 +37,27 @@ static int show_stacks(pid_t pid, struct ps_reporting *reporting)
 		return EXIT_FAILURE;
 	}
 
-	const struct ps_inspection inspection = {.pid = process.leader, .patience_ns = PATIENCE_NS};
-	PS_AUTO_SNAPSHOT struct ps_snapshot snapshot = {0};
+	const struct ps_inspection inspection = {.patience_ns = PATIENCE_NS};
+	PS_AUTO_STACKS struct ps_stacks *stacks = NULL;
 	PS_AUTO_FREE char *why = NULL;
-	enum ps_inspect_result result = ps_inspect(&inspection, &snapshot, &why);
+	enum ps_stacks_result result = ps_stacks_open(process.leader, &stacks, &why);
+	const struct ps_snapshot *snapshot =
+		stacks ? ps_stacks_snapshot(stacks, &inspection, &why) : NULL;
 
-	if (result == PS_INSPECT_NO_INTERPRETER)
+	if (result == PS_STACKS_NO_INTERPRETER)
 		ps_process_explain(pid, 0);
 	else if (why)
 		ps_say("%s", why);
-	if (result != PS_INSPECT_DONE)
+	if (!snapshot)
 		return EXIT_FAILURE;
 
-	int status = write_outputs(reporting, &snapshot);
+	int status = write_outputs(reporting, snapshot);
 
-	for (size_t i = 0; i < snapshot.thread_count; i++) {
-		if (snapshot.threads[i].fault) {
+	for (size_t i = 0; i < snapshot->thread_count; i++) {
+		if (snapshot->threads[i].fault) {
 			ps_say("a stack of process %d cannot be read, since %s: try again, and if "
-			       "the "
-			       "process is stopped, let it run for a moment first",
-			       (int)pid, snapshot.threads[i].fault);
+			       "the process is stopped, let it run for a moment first",
+			       (int)pid, snapshot->threads[i].fault);
 			return EXIT_FAILURE;
 		}
 	}

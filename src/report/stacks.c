@@ -1,4 +1,4 @@
-#include "stack/backtrace.h"
+#include "report/stacks.h"
 
 #include <json.h>
 

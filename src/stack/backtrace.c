@@ -1,26 +1,36 @@
 #include "stack/backtrace.h"
 
-struct ps_activation *ps_backtrace_add(struct ps_backtrace *thread)
+struct ps_activation *ps_backtrace_add(struct ps_backtrace *thread, struct ps_spot *spot)
 {
-	if (thread->frame_count < PS_MAX_FRAMES)
-		return PS_APPEND(thread->frames, thread->frame_count);
-	thread->truncated = true;
-	return NULL;
+	struct ps_activation *frame = NULL;
+
+	if (thread->frame_count == PS_MAX_FRAMES) {
+		thread->truncated = true;
+	} else {
+		if (thread->frame_count == thread->frame_capacity)
+			PS_APPEND(thread->frames, thread->frame_capacity)->spot = NULL;
+		frame = &thread->frames[thread->frame_count++];
+		*frame = (struct ps_activation){
+			.spot = spot,
+			.label = spot->function.label,
+			.function = spot->is_call ? &spot->function : NULL,
+		};
+	}
+	if (spot->file)
+		ps_backtrace_place(thread, spot);
+	return frame;
+}
+
+void ps_backtrace_place(struct ps_backtrace *thread, const struct ps_spot *spot)
+{
+	for (size_t i = thread->frame_count; i-- && !thread->frames[i].file;) {
+		thread->frames[i].file = spot->file;
+		thread->frames[i].line = spot->line;
+	}
 }
 
 void ps_backtrace_clear(struct ps_backtrace *thread)
 {
-	for (size_t i = 0; i < thread->frame_count; i++) {
-		struct ps_activation *frame = &thread->frames[i];
-
-		if (frame->function)
-			ps_function_free(frame->function);
-		free(frame->function);
-		free(frame->label);
-		free(frame->file);
-	}
-	free(thread->frames);
-	thread->frames = NULL;
 	thread->frame_count = 0;
 	thread->truncated = false;
 }
@@ -28,7 +38,7 @@ void ps_backtrace_clear(struct ps_backtrace *thread)
 void ps_snapshot_free(struct ps_snapshot *snapshot)
 {
 	for (size_t i = 0; i < snapshot->thread_count; i++) {
-		ps_backtrace_clear(&snapshot->threads[i]);
+		free(snapshot->threads[i].frames);
 		free(snapshot->threads[i].name);
 	}
 	free(snapshot->threads);

@@ -1,30 +1,27 @@
-/* Reads the stacks of a running process from outside. */
+/* The form that source/bpf/outer.c has yet to leave for stack/stacks.h. */
 #pragma once
 
-#include "stack/backtrace.h"
-#include "stack/hold.h"
+#include "stack/stacks.h"
 
-/* Sees each stack once, while the process is still held. */
-typedef void ps_backtrace_fn(const struct ps_backtrace *thread, const struct ps_hold *hold,
-			     const struct ps_task *task, void *context);
-
-struct ps_inspection {
+struct ps_old_inspection {
 	pid_t pid;
-	uint64_t patience_ns;	    /* how long to go on trying */
-	ps_backtrace_fn *on_thread; /* or NULL */
+	uint64_t patience_ns;
+	ps_backtrace_fn *on_thread;
 	void *context;
 };
 
-enum ps_inspect_result {
-	PS_INSPECT_DONE, /* though a thread may have a fault */
-	PS_INSPECT_NO_ACCESS,
-	PS_INSPECT_NO_INTERPRETER,
-	PS_INSPECT_FAILED,
-};
+#define PS_INSPECT_FAILED true
 
-/*
- * Says nothing. Unless it is done, *WHY is a sentence with the cause and the remedy, which the
- * caller frees.
- */
-enum ps_inspect_result ps_inspect(const struct ps_inspection *inspection,
-				  struct ps_snapshot *snapshot, char **why);
+static inline bool ps_inspect(const struct ps_old_inspection *old, struct ps_snapshot *unused,
+			      char **why)
+{
+	const struct ps_inspection inspection = {old->patience_ns, old->on_thread, old->context};
+	PS_AUTO_STACKS struct ps_stacks *stacks = NULL;
+	enum ps_stacks_result result = ps_stacks_open(old->pid, &stacks, why);
+
+	(void)unused;
+	return stacks ? !ps_stacks_snapshot(stacks, &inspection, why)
+		      : result == PS_STACKS_NO_LAYOUT;
+}
+
+#define ps_inspection ps_old_inspection

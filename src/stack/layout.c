@@ -6,10 +6,16 @@
 #define MAX_SAMPLE 1024
 #define MAX_DATA (64U << 20)
 
+struct table_row {
+	char name[28];
+	uint32_t size;
+	uintptr_t value;
+};
+
 /* The second row holds the table's own address, which no copy of it does. */
 static bool is_table(struct ps_memory *memory, uint64_t address)
 {
-	struct ps_layout_row rows[2];
+	struct table_row rows[2];
 
 	return ps_peek_bytes(memory, address, rows, sizeof(rows)) &&
 	       rows[0].size == sizeof(rows[0]) && rows[1].value == address;
@@ -45,8 +51,8 @@ uint64_t ps_layout_find(struct ps_memory *memory, const struct ps_regions *regio
 	return table;
 }
 
-/* The row is a struct in which only the bit-field is set. */
-static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_layout_row *row)
+/* In a table, the row is a struct in which only the bit-field is set. */
+static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_row *row)
 {
 	for (uint32_t offset = 0; offset < row->size && offset < MAX_SAMPLE; offset += 4) {
 		uint32_t mask = (uint32_t)ps_peek_integer(memory, row->value + offset, 4);
@@ -57,8 +63,8 @@ static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_l
 	return (struct ps_member_at){0};
 }
 
-static bool take_row(struct ps_memory *memory, const struct ps_layout_row *row,
-		     enum ps_row_kind kind, void *into)
+static bool take_row(struct ps_memory *memory, const struct ps_row *row, enum ps_row_kind kind,
+		     void *into)
 {
 	struct ps_member_at *member = into;
 
@@ -66,33 +72,43 @@ static bool take_row(struct ps_memory *memory, const struct ps_layout_row *row,
 		*(uint64_t *)into = row->value;
 		return true;
 	}
-	*member = kind == PS_ROW_BITS ? find_bits(memory, row)
-				      : (struct ps_member_at){row->value, row->size, 0};
+	*member = kind == PS_ROW_BITS && !row->mask
+			  ? find_bits(memory, row)
+			  : (struct ps_member_at){row->value, row->size, row->mask};
 	return member->size == 1 || member->size == 2 || member->size == 4 || member->size == 8;
 }
 
-char *ps_layout_read(struct ps_memory *memory, uint64_t table, const struct ps_wanted_row *wanted,
-		     void *layout)
+char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_rows *rows)
 {
-	PS_AUTO_FREE struct ps_layout_row *rows = ps_alloc(MAX_ROWS, sizeof(*rows));
-	size_t count = 0;
+	struct table_row row;
 
-	while (count < MAX_ROWS &&
-	       ps_peek_bytes(memory, table + count * sizeof(*rows), &rows[count], sizeof(*rows)) &&
-	       rows[count].name[0])
-		count++;
-	if (rows[0].value != PS_LAYOUT_VERSION)
-		return ps_format("describes its stack in format %ju, and this probesmith reads "
-				 "format %d: use the probesmith that built it",
-				 (uintmax_t)rows[0].value, PS_LAYOUT_VERSION);
+	while (rows->count < MAX_ROWS &&
+	       ps_peek_bytes(memory, table + rows->count * sizeof(row), &row, sizeof(row)) &&
+	       row.name[0]) {
+		if (!rows->count && row.value != PS_LAYOUT_VERSION)
+			return ps_format("describes its stack in format %ju, and this probesmith "
+					 "reads format %d: use the probesmith that built it",
+					 (uintmax_t)row.value, PS_LAYOUT_VERSION);
+
+		struct ps_row *copy = PS_APPEND(rows->items, rows->count);
+
+		*copy = (struct ps_row){.size = row.size, .value = row.value};
+		memcpy(copy->name, row.name, sizeof(copy->name));
+	}
+	return NULL;
+}
+
+char *ps_layout_take(struct ps_memory *memory, const struct ps_rows *rows,
+		     const struct ps_wanted_row *wanted, void *layout)
+{
 	for (; wanted->name; wanted++) {
-		size_t i = 0;
+		const struct ps_row *row = NULL;
 
-		while (i < count && strncmp(rows[i].name, wanted->name, sizeof(rows->name)) != 0)
-			i++;
-		if (i < count ? !take_row(memory, &rows[i], wanted->kind,
-					  (char *)layout + wanted->offset)
-			      : wanted->need == PS_ROW_ALWAYS)
+		for (size_t i = 0; !row && i < rows->count; i++)
+			if (strncmp(rows->items[i].name, wanted->name, sizeof(row->name)) == 0)
+				row = &rows->items[i];
+		if (row ? !take_row(memory, row, wanted->kind, (char *)layout + wanted->offset)
+			: wanted->need == PS_ROW_ALWAYS)
 			return ps_format("has a damaged description of its stack (at %s): build it "
 					 "again with `probesmith build`, and restart it",
 					 wanted->name);

@@ -9,10 +9,18 @@
 
 #define PS_LAYOUT_VERSION 1
 
-struct ps_layout_row {
+/* A number, or a member's offset and size, or a variable's address and size. */
+struct ps_row {
 	char name[28];
 	uint32_t size;
-	uintptr_t value;
+	uint64_t value;
+	uint32_t mask; /* of a bit-field, within the four bytes at its offset */
+};
+
+struct ps_rows {
+	const char *language; /* "perl" or "ruby"; a constant */
+	struct ps_row *items;
+	size_t count;
 };
 
 /*
@@ -47,6 +55,7 @@ struct ps_wanted_row {
 uint64_t ps_layout_find(struct ps_memory *memory, const struct ps_regions *regions,
 			const char *language);
 
-/* Fills in LAYOUT. Returns NULL, or a phrase on what is wrong, which the caller frees. */
-char *ps_layout_read(struct ps_memory *memory, uint64_t table, const struct ps_wanted_row *wanted,
-		     void *layout);
+/* These two return NULL, or a phrase on what is wrong, which the caller frees. */
+char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_rows *rows);
+char *ps_layout_take(struct ps_memory *memory, const struct ps_rows *rows,
+		     const struct ps_wanted_row *wanted, void *layout);

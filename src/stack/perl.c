@@ -120,33 +120,36 @@ static bool is_between_steps(const struct ps_perl_data *perl, uint64_t interpret
 	       is_in_own_code(perl, interpreter, start);
 }
 
-static struct ps_activation *add_frame(const struct ps_perl_data *perl, struct ps_backtrace *thread,
-				       struct place place)
-{
-	struct ps_activation *frame = ps_backtrace_add(thread);
-
-	if (frame) {
-		frame->file = place.cop ? ps_perl_file(perl, place.cop) : ps_strdup("");
-		frame->line = place.cop ? ps_perl_line(perl, place.cop, place.op, place.before) : 0;
-	}
-	return frame;
-}
-
-static void name_frame(const struct ps_perl_data *perl, const struct cursor *at,
-		       struct ps_activation *frame)
+/* AT is NULL for the top level. */
+static struct ps_spot *spot_of(const struct ps_perl_data *perl, const struct cursor *at,
+			       struct place place)
 {
 	const struct ps_perl_layout *layout = perl->layout;
+	bool has_cv = at && at->type != layout->cxt_eval;
+	uint64_t cv = !has_cv			       ? 0
+		      : at->type == layout->cxt_format ? PERL_PEEK(at->context, cx_format_cv)
+						       : PERL_PEEK(at->context, cx_cv);
+	const struct ps_spot_key key = {
+		{cv, place.cop, place.op, (at ? at->type : 0) << 1 | place.before}};
+	struct ps_spot *spot = ps_spots_find(perl->spots, &key);
 
-	if (at->type == layout->cxt_eval) {
-		frame->label = ps_strdup("(eval)");
-	} else if (at->type == layout->cxt_format) {
-		ps_perl_name(perl, PERL_PEEK(at->context, cx_format_cv), frame);
-	} else {
-		ps_perl_name(perl, PERL_PEEK(at->context, cx_cv), frame);
-		/* A callback's context is also there between its calls. */
-		frame->depth = frame->function && !(at->flags & layout->cxp_multicall) &&
-			       !(PERL_PEEK(at->context, cx_u16) & layout->cxp_closed);
-	}
+	if (spot)
+		return spot;
+	spot = ps_spots_add(perl->spots, &key);
+	spot->file = place.cop ? ps_perl_file(perl, place.cop) : ps_strdup("");
+	spot->line = place.cop ? ps_perl_line(perl, place.cop, place.op, place.before) : 0;
+	if (has_cv)
+		ps_perl_name(perl, cv, spot);
+	else
+		spot->function.label = ps_strdup(at ? "(eval)" : "(top level)");
+	return ps_spots_keep(perl->spots, !perl->memory->fault);
+}
+
+/* A callback's context is also there between its calls. */
+static bool is_probed(const struct ps_perl_data *perl, const struct cursor *at)
+{
+	return at->type == perl->layout->cxt_sub && !(at->flags & perl->layout->cxp_multicall) &&
+	       !(PERL_PEEK(at->context, cx_u16) & perl->layout->cxp_closed);
 }
 
 /* &DB::sub, through which the debugger makes every call; or 0. */
@@ -157,33 +160,31 @@ static uint64_t debugger_sub(const struct ps_perl_data *perl, uint64_t interpret
 	return gp ? PERL_PEEK(gp, gp_cv) : 0;
 }
 
-static void walk(struct ps_memory *memory, const void *layout, struct ps_backtrace *thread,
-		 enum ps_rest rest)
+static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest)
 {
-	const struct ps_perl_data *perl = &(const struct ps_perl_data){memory, layout};
+	const struct ps_perl_data *perl = PS_PERL_DATA(stacks);
 	struct place place = {PERL_PEEK(thread->id, curcop), PERL_PEEK(thread->id, curop), false};
 	uint64_t hidden = debugger_sub(perl, thread->id);
-	struct ps_activation *frame;
 	struct cursor at;
 	uint32_t depth = 0;
 
 	enter_stackinfo(perl, PERL_PEEK(thread->id, curstackinfo), &at);
 	if (rest != PS_REST_WAITING)
-		ps_expect(memory, is_between_steps(perl, thread->id, at), PS_FAULT_HALFWAY);
+		ps_expect(perl->memory, is_between_steps(perl, thread->id, at), PS_FAULT_HALFWAY);
 	while (next_frame(perl, &at)) {
 		if (!hidden || at.type != perl->layout->cxt_sub ||
 		    PERL_PEEK(at.context, cx_cv) != hidden) {
-			frame = add_frame(perl, thread, place);
+			struct ps_activation *frame =
+				ps_backtrace_add(thread, spot_of(perl, &at, place));
+
 			if (!frame)
 				return;
-			name_frame(perl, &at, frame);
+			frame->depth = frame->function && is_probed(perl, &at);
 		}
 		place = (struct place){PERL_PEEK(at.context, cx_oldcop),
 				       PERL_PEEK(at.context, cx_retop), true};
 	}
-	frame = add_frame(perl, thread, place);
-	if (frame)
-		frame->label = ps_strdup("(top level)");
+	ps_backtrace_add(thread, spot_of(perl, NULL, place));
 	for (size_t i = thread->frame_count; i--;)
 		if (thread->frames[i].depth)
 			thread->frames[i].depth = ++depth;

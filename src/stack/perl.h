@@ -104,7 +104,11 @@ struct ps_perl_layout {
 struct ps_perl_data {
 	struct ps_memory *memory;
 	const struct ps_perl_layout *layout;
+	struct ps_spots *spots;
 };
+
+#define PS_PERL_DATA(stacks)                                                                       \
+	(&(const struct ps_perl_data){&(stacks)->memory, (stacks)->layout, &(stacks)->spots})
 
 /* These two need a `perl` in scope. */
 #define PERL_PEEK(base, member) ps_peek(perl->memory, (base), perl->layout->member)
@@ -114,8 +118,8 @@ struct ps_perl_data {
 uint64_t ps_perl_body(const struct ps_perl_data *perl, uint64_t sv, uint64_t type, uint64_t other);
 char *ps_perl_hek(const struct ps_perl_data *perl, uint64_t hek);
 
-/* Sets the frame's label as cv_name() would, and its function as the probes would. */
-void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_activation *frame);
+/* Sets the spot's label as cv_name() would, and its function as the probes would. */
+void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_spot *spot);
 
 /* CopFILE() */
 char *ps_perl_file(const struct ps_perl_data *perl, uint64_t cop);
@@ -129,4 +133,4 @@ uint64_t ps_perl_first_cop(const struct ps_perl_data *perl, uint64_t cv_body);
 /* The op at the top of the tree that holds OP. */
 uint64_t ps_perl_root(const struct ps_perl_data *perl, uint64_t op);
 
-void ps_perl_list(struct ps_memory *memory, const void *layout, struct ps_snapshot *snapshot);
+void ps_perl_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);

@@ -62,21 +62,7 @@ static uint64_t effective_glob(const struct ps_perl_data *perl, uint64_t gv)
 	return effective ? effective : gv;
 }
 
-static struct ps_function *describe(const struct ps_perl_data *perl, uint64_t body,
-				    const char *package, const char *name)
-{
-	struct ps_function *function = ps_alloc(1, sizeof(*function));
-	uint64_t cop = ps_perl_first_cop(perl, body);
-
-	function->language = PS_IN_PERL;
-	function->name = ps_strdup(name);
-	function->package = ps_strdup(package);
-	function->file = cop ? ps_perl_file(perl, cop) : ps_strdup("");
-	function->line = cop ? (int64_t)PERL_PEEK(cop, cop_line) : 0;
-	return function;
-}
-
-void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_activation *frame)
+void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_spot *spot)
 {
 	const struct ps_perl_layout *layout = perl->layout;
 	/* A context lets go of its sub before it is popped, and that can run destructors. */
@@ -84,7 +70,7 @@ void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_activa
 	uint64_t hek = body ? PERL_PEEK(body, cv_name) : 0;
 
 	if (!hek) {
-		frame->label = ps_strdup("(unknown)");
+		spot->function.label = ps_strdup("(unknown)");
 		return;
 	}
 
@@ -98,13 +84,19 @@ void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_activa
 			stash = PERL_PEEK(glob, gv_stash);
 	}
 
-	PS_AUTO_FREE char *name = ps_perl_hek(perl, hek);
-	PS_AUTO_FREE char *package = ps_perl_hek(perl, stash_name(perl, stash));
+	struct ps_function *function = &spot->function;
+	uint64_t cop = flags & layout->cvf_xsub ? 0 : ps_perl_first_cop(perl, body);
 
-	frame->label =
-		flags & layout->cvf_lexical ? ps_strdup(name) : ps_format("%s::%s", package, name);
-	if (!(flags & layout->cvf_xsub))
-		frame->function = describe(perl, body, package, name);
+	function->language = PS_IN_PERL;
+	function->native = flags & layout->cvf_xsub;
+	function->name = ps_perl_hek(perl, hek);
+	function->package = ps_perl_hek(perl, stash_name(perl, stash));
+	function->label = flags & layout->cvf_lexical
+				  ? ps_strdup(function->name)
+				  : ps_format("%s::%s", function->package, function->name);
+	function->file = cop ? ps_perl_file(perl, cop) : ps_strdup("");
+	function->line = cop ? (int64_t)PERL_PEEK(cop, cop_line) : 0;
+	spot->is_call = !function->native;
 }
 
 char *ps_perl_file(const struct ps_perl_data *perl, uint64_t cop)

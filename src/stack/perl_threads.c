@@ -57,13 +57,13 @@ static void list_pool(const struct ps_perl_data *perl, uint64_t pool, struct ps_
 	}
 }
 
-void ps_perl_list(struct ps_memory *memory, const void *layout, struct ps_snapshot *snapshot)
+void ps_perl_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot)
 {
-	const struct ps_perl_data *perl = &(const struct ps_perl_data){memory, layout};
+	const struct ps_perl_data *perl = PS_PERL_DATA(stacks);
 	bool several = perl->layout->first_interpreter.size;
 	uint64_t first = several ? PERL_PEEK(0, first_interpreter) : 0;
 
-	if (!ps_expect(memory, (first || !several) && PERL_PEEK(first, curstackinfo),
+	if (!ps_expect(perl->memory, (first || !several) && PERL_PEEK(first, curstackinfo),
 		       "its interpreter is not running"))
 		return;
 	*PS_APPEND(snapshot->threads, snapshot->thread_count) =

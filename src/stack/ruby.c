@@ -5,7 +5,6 @@ struct walk {
 	const struct ps_ruby_data *ruby;
 	struct ps_backtrace *thread;
 	uint64_t end;	  /* of the control frames, which grow down from there */
-	size_t placed;	  /* how many frames have a place; a C method has its caller's */
 	bool skip_parent; /* of a rescue or an ensure, which Ruby 3.4 shows as one frame */
 };
 
@@ -48,12 +47,12 @@ static void add_others(const struct ps_ruby_data *ruby, uint64_t owner,
 			add_thread(ruby, node - ruby->layout->thread_node, snapshot);
 }
 
-static void list(struct ps_memory *memory, const void *layout, struct ps_snapshot *snapshot)
+static void list(struct ps_stacks *stacks, struct ps_snapshot *snapshot)
 {
-	const struct ps_ruby_data *ruby = &(const struct ps_ruby_data){memory, layout};
+	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
 	uint64_t vm = RUBY_PEEK(0, vm), head = vm + ruby->layout->vm_ractors;
 
-	if (!ps_expect(memory, vm && RUBY_PEEK(vm, vm_main_thread),
+	if (!ps_expect(ruby->memory, vm && RUBY_PEEK(vm, vm_main_thread),
 		       "its interpreter is not running"))
 		return;
 	add_thread(ruby, RUBY_PEEK(vm, vm_main_thread), snapshot);
@@ -71,32 +70,18 @@ static char *method_name(const struct ps_ruby_data *ruby, uint64_t method)
 }
 
 /* BODY is 0 for a C method. */
-static void describe(const struct walk *walk, uint64_t cfp, uint64_t method, uint64_t body,
-		     struct ps_activation *frame)
+static void describe(const struct ps_ruby_data *ruby, uint64_t method, uint64_t body,
+		     struct ps_function *function)
 {
-	const struct ps_ruby_data *ruby = walk->ruby;
-	const struct ps_ruby_layout *layout = ruby->layout;
-	struct ps_function *function = frame->function = ps_alloc(1, sizeof(*function));
-
 	function->language = PS_IN_RUBY;
 	function->native = !body;
-	function->name = method_name(ruby, method);
 	function->file = body ? ps_ruby_path(ruby, body) : ps_strdup("");
 	if (body)
 		function->line = (int32_t)(RUBY_PEEK(body, body_first_line) >>
-					   (layout->first_line_shift & 1));
-	ps_ruby_owner(ruby, RUBY_PEEK(method, method_owner), function);
-	frame->depth = (uint32_t)((walk->end - cfp) / layout->cfp_size);
-	frame->address = cfp;
-	frame->code_address = cfp + layout->cfp_iseq.offset;
-	frame->code = RUBY_PEEK(cfp, cfp_iseq);
-}
-
-static void place_frames(struct walk *walk, const char *file, int64_t line)
-{
-	for (; walk->placed < walk->thread->frame_count; walk->placed++) {
-		walk->thread->frames[walk->placed].file = ps_strdup(file);
-		walk->thread->frames[walk->placed].line = line;
+					   (ruby->layout->first_line_shift & 1));
+	if (method) {
+		function->name = method_name(ruby, method);
+		ps_ruby_owner(ruby, RUBY_PEEK(method, method_owner), function);
 	}
 }
 
@@ -116,6 +101,34 @@ static bool hides_parent(const struct ps_ruby_data *ruby, uint64_t body)
 	       (type == layout->iseq_rescue || type == layout->iseq_ensure);
 }
 
+/* ISEQ is 0 for a C method, and PC if it is not known. */
+static struct ps_spot *spot_of(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t pc,
+			       uint64_t method, bool is_call)
+{
+	const struct ps_spot_key key = {{iseq, pc, method, is_call}};
+	struct ps_spot *spot = ps_spots_find(ruby->spots, &key);
+
+	if (spot)
+		return spot;
+
+	uint64_t body = iseq ? ps_ruby_body(ruby, iseq) : 0;
+	uint64_t owner = method ? RUBY_PEEK(method, method_owner) : 0;
+
+	spot = ps_spots_add(ruby->spots, &key);
+	spot->is_call = is_call && method;
+	spot->hides_caller = body && hides_parent(ruby, body);
+	describe(ruby, spot->is_call ? method : 0, body, &spot->function);
+	if (is_shown_as_c(ruby, body)) {
+		ps_expect(ruby->memory, method, PS_FAULT_DAMAGED);
+		spot->function.label = ps_ruby_qualify(ruby, owner, method_name(ruby, method));
+	} else {
+		spot->function.label = ps_ruby_label(ruby, body, owner);
+		spot->file = ps_ruby_path(ruby, body);
+		spot->line = pc ? ps_ruby_line(ruby, body, pc) : 0;
+	}
+	return ps_spots_keep(ruby->spots, !ruby->memory->fault);
+}
+
 /* With STALE_PC, the frame is in JIT code, which says where it is only when it makes a call. */
 static void add_frame(struct walk *walk, uint64_t cfp, bool stale_pc)
 {
@@ -131,32 +144,40 @@ static void add_frame(struct walk *walk, uint64_t cfp, bool stale_pc)
 	    (iseq ? !pc && !stale_pc : type != layout->frame_cfunc))
 		return;
 
-	uint64_t body = iseq ? ps_ruby_body(ruby, iseq) : 0, method = ps_ruby_method(ruby, ep);
-	uint64_t owner = method ? RUBY_PEEK(method, method_owner) : 0;
-	bool hidden = body && walk->skip_parent, as_c = is_shown_as_c(ruby, body);
-	bool is_call = !body || type == layout->frame_method || flags & layout->frame_bmethod;
-	struct ps_activation *frame =
-		hidden ? &thread->frames[thread->frame_count - 1] : ps_backtrace_add(thread);
+	bool is_call = !iseq || type == layout->frame_method || flags & layout->frame_bmethod;
+	struct ps_spot *spot =
+		spot_of(ruby, iseq, stale_pc ? 0 : pc, ps_ruby_method(ruby, ep), is_call);
+	struct ps_activation *frame = iseq && walk->skip_parent
+					      ? &thread->frames[thread->frame_count - 1]
+					      : ps_backtrace_add(thread, spot);
 
-	walk->skip_parent = body && frame && hides_parent(ruby, body);
-	if (frame && is_call && method)
-		describe(walk, cfp, method, body, frame);
-	if (hidden || !ps_expect(ruby->memory, method || !as_c, PS_FAULT_DAMAGED))
-		return;
-	if (frame)
-		frame->label = as_c ? ps_ruby_qualify(ruby, owner, method_name(ruby, method))
-				    : ps_ruby_label(ruby, body, owner);
-	if (!as_c) {
-		PS_AUTO_FREE char *file = ps_ruby_path(ruby, body);
-
-		place_frames(walk, file, stale_pc ? 0 : ps_ruby_line(ruby, body, pc));
+	walk->skip_parent = frame && spot->hides_caller;
+	if (frame && spot->is_call) {
+		frame->function = &spot->function;
+		frame->depth = (uint32_t)((walk->end - cfp) / layout->cfp_size);
+		frame->address = cfp;
+		frame->code_address = cfp + layout->cfp_iseq.offset;
+		frame->code = iseq;
 	}
 }
 
-static void walk(struct ps_memory *memory, const void *layout, struct ps_backtrace *thread,
-		 enum ps_rest rest)
+static bool is_placed(const struct ps_backtrace *thread)
 {
-	const struct ps_ruby_data *ruby = &(const struct ps_ruby_data){memory, layout};
+	return !thread->frame_count || thread->frames[thread->frame_count - 1].file;
+}
+
+/* C methods that no Ruby code has called are in the program's own file. */
+static void place_in_program(const struct ps_ruby_data *ruby, struct ps_backtrace *thread)
+{
+	struct ps_spot *spot = ps_spots_add(ruby->spots, &(struct ps_spot_key){{0}});
+
+	spot->file = ps_ruby_string(ruby, RUBY_PEEK(RUBY_PEEK(0, vm), vm_progname));
+	ps_backtrace_place(thread, spot);
+}
+
+static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest)
+{
+	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
 	uint64_t stack = RUBY_PEEK(thread->fiber, ec_stack), top = RUBY_PEEK(thread->fiber, ec_cfp);
 	uint64_t size = ruby->layout->cfp_size;
 	struct walk walk = {ruby, thread,
@@ -165,31 +186,26 @@ static void walk(struct ps_memory *memory, const void *layout, struct ps_backtra
 	/* It has yet to start, or has just ended. */
 	if (!stack || !top)
 		return;
-	ps_expect(memory, top >= stack && top <= walk.end && size && (walk.end - top) % size == 0,
+	ps_expect(ruby->memory,
+		  top >= stack && top <= walk.end && size && (walk.end - top) % size == 0,
 		  PS_FAULT_DAMAGED);
 
 	bool torn = rest == PS_REST_IN_JIT && ruby->layout->jit_pushes_early;
 
-	if (torn) {
-		ps_backtrace_add(thread)->label = ps_strdup("(JIT code)");
-		place_frames(&walk, "", 0);
-	}
+	if (torn)
+		ps_backtrace_add(thread, ps_spots_named(ruby->spots, "(JIT code)"));
 	/* The outermost frame is a dummy. */
-	for (uint64_t cfp = torn ? top + size : top; cfp + size < walk.end && !memory->fault;
+	for (uint64_t cfp = torn ? top + size : top; cfp + size < walk.end && !ruby->memory->fault;
 	     cfp += size) {
 		add_frame(&walk, cfp,
 			  cfp == top && rest != PS_REST_WAITING &&
 				  ruby->layout->cfp_jit_return.size &&
 				  RUBY_PEEK(cfp, cfp_jit_return));
-		if (thread->truncated && walk.placed == thread->frame_count)
+		if (thread->truncated && is_placed(thread))
 			return;
 	}
-	if (walk.placed < thread->frame_count) {
-		PS_AUTO_FREE char *program =
-			ps_ruby_string(ruby, RUBY_PEEK(RUBY_PEEK(0, vm), vm_progname));
-
-		place_frames(&walk, program, 0);
-	}
+	if (!is_placed(thread))
+		place_in_program(ruby, thread);
 }
 
 #define WANT(kind, need, name) PS_LAYOUT_WANT(struct ps_ruby_layout, kind, need, name)

@@ -105,7 +105,11 @@ struct ps_ruby_layout {
 struct ps_ruby_data {
 	struct ps_memory *memory;
 	const struct ps_ruby_layout *layout;
+	struct ps_spots *spots;
 };
+
+#define PS_RUBY_DATA(stacks)                                                                       \
+	(&(const struct ps_ruby_data){&(stacks)->memory, (stacks)->layout, &(stacks)->spots})
 
 /* This needs a `ruby` in scope. */
 #define RUBY_PEEK(base, member) ps_peek(ruby->memory, (base), ruby->layout->member)

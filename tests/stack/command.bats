@@ -72,6 +72,16 @@ shows_inner() {
 	shows_inner unprivileged
 }
 
+@test "nor does a process in a chroot inside a mount namespace" {
+	need_perl && need_tracing
+	! yama_restricts || skip 'Yama forbids it'
+	mkdir jail
+	start_target unshare --mount sh -c 'mount --rbind / jail && exec chroot jail "$@"' - \
+		"${AS_USER[@]}" "$PERL_BIN" -e "$BLOCKED"
+	wait_until is_reading
+	shows_inner "${AS_USER[@]}"
+}
+
 @test "without the right to ptrace, the error says so" {
 	need_tracing
 	start_blocked

@@ -4,6 +4,7 @@
  */
 #include "../unit/unit.h"
 
+#include "report/stacks.h"
 #include "stack/reader.h"
 
 #define ROUNDS 3000
@@ -28,15 +29,16 @@ static void damage(const struct ps_memory *memory)
 	}
 }
 
-static bool read_stacks(struct ps_memory *memory, const struct ps_reader *reader,
-			const void *layout, enum ps_rest rest)
+static bool read_stacks(struct ps_stacks *stacks, enum ps_rest rest)
 {
+	struct ps_memory *memory = &stacks->memory;
 	PS_AUTO_SNAPSHOT struct ps_snapshot snapshot = {0};
 
 	memory->work = PS_MAX_WORK - WORK_FOR_A_ROUND;
-	reader->list(memory, layout, &snapshot);
+	ps_spots_free(&stacks->spots);
+	stacks->reader->list(stacks, &snapshot);
 	for (size_t i = 0; i < snapshot.thread_count && !memory->fault; i++)
-		reader->walk(memory, layout, &snapshot.threads[i], rest);
+		stacks->reader->walk(stacks, &snapshot.threads[i], rest);
 	if (!memory->fault) {
 		PS_AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
 
@@ -49,30 +51,20 @@ static bool read_stacks(struct ps_memory *memory, const struct ps_reader *reader
 
 int main(int argc, char **argv)
 {
-	PS_CLEANUP(ps_regions_free) struct ps_regions regions = {0};
-	const struct ps_reader *reader = &ps_perl_reader;
-	struct ps_memory memory;
+	PS_AUTO_STACKS struct ps_stacks *stacks = NULL;
+	PS_AUTO_FREE char *why = NULL;
 	uint64_t pid, refused = 0;
 
 	if (argc != 2 || !ps_parse_number(argv[1], 1, INT32_MAX, &pid) ||
-	    ps_memory_open(&memory, (pid_t)pid) < 0)
+	    ps_stacks_open((pid_t)pid, &stacks, &why) != PS_STACKS_OPEN)
 		return 2;
-	ps_regions_read((pid_t)pid, &regions);
-	if (!ps_layout_find(&memory, &regions, reader->language))
-		reader = &ps_ruby_reader;
-
-	PS_AUTO_FREE void *layout = ps_alloc(1, reader->layout_size);
-	PS_AUTO_FREE char *flaw = ps_layout_read(
-		&memory, ps_layout_find(&memory, &regions, reader->language), reader->rows, layout);
-
-	for (int round = 0; !flaw && round < ROUNDS; round++) {
-		ps_memory_reset(&memory);
-		if (!read_stacks(&memory, reader, layout, PS_REST_WAITING))
-			return ps_fail("the undamaged stack was refused: %s", memory.fault);
-		damage(&memory);
-		refused += !read_stacks(&memory, reader, layout, (enum ps_rest)(round % 3));
+	for (int round = 0; round < ROUNDS; round++) {
+		ps_memory_reset(&stacks->memory);
+		if (!read_stacks(stacks, PS_REST_WAITING))
+			return ps_fail("the undamaged stack was refused: %s", stacks->memory.fault);
+		damage(&stacks->memory);
+		refused += !read_stacks(stacks, (enum ps_rest)(round % 3));
 	}
-	ps_memory_close(&memory);
 	printf("%ju of %d were refused\n", (uintmax_t)refused, ROUNDS);
 	return refused < ROUNDS / 20;
 }

@@ -35,8 +35,15 @@ is_reading() {
 	read -ra fields <"/proc/$TARGET/syscall" && [[ ${fields[1]-} == 0x0 ]]
 }
 
+# none_match PATTERN FILE: no thread's FILE has such a line. It fails if the target is gone.
+none_match() {
+	local lines
+	lines=$(cat "/proc/$TARGET/task/"*"/$2" 2>/dev/null || true)
+	[[ $lines ]] && ! grep -E "$1" <<<"$lines"
+}
+
 all_asleep() {
-	! grep -qx running "/proc/$TARGET/task/"*/syscall
+	none_match '^running' syscall >/dev/null
 }
 
 # The program has written what its own caller() or Thread#backtrace says to the file `expected`.
@@ -57,7 +64,7 @@ is_stopped() {
 }
 
 is_untraced() {
-	! grep -hE '^(TracerPid:.[^0]|State:.[Tt])' "/proc/$TARGET/task/"*/status
+	none_match '^(TracerPid:.[^0]|State:.[TtZ])' status
 }
 
 # poke ADDRESS: overwrites eight bytes of the target with zeroes.

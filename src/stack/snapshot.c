@@ -1,9 +1,7 @@
-#include "stack/inspect.h"
-
-#include <errno.h>
-#include <string.h>
-
+/* Reads every thread of a process while it is held still. */
 #include "stack/reader.h"
+
+#include "target/advice.h"
 #include "target/process.h"
 
 #define MAX_REST_US 10000
@@ -14,11 +12,8 @@
 
 struct inspector {
 	const struct ps_inspection *inspection;
-	const struct ps_reader *reader;
-	void *layout;
-	struct ps_memory memory;
+	struct ps_stacks *stacks;
 	struct ps_hold hold;
-	struct ps_snapshot *snapshot;
 	const char *list_fault;
 	bool listed, complete;
 	unsigned idle_attempts;
@@ -71,14 +66,14 @@ static void walk(struct inspector *inspector, const struct ps_regions *regions,
 			: task->stopped && !task->paused ? "stopped"
 							 : "waiting";
 	/* One damaged stack must not spoil the rest, and many must not keep the process paused. */
-	inspector->memory.fault = NULL;
-	inspector->memory.work = 0;
-	ps_expect(&inspector->memory, ps_now_ns() < inspector->held_until_ns,
+	inspector->stacks->memory.fault = NULL;
+	inspector->stacks->memory.work = 0;
+	ps_expect(&inspector->stacks->memory, ps_now_ns() < inspector->held_until_ns,
 		  "the threads before it took too long to read");
-	inspector->reader->walk(&inspector->memory, inspector->layout, thread,
-				task ? rest_of(regions, task)
-				     : rest_of_any(&inspector->hold, regions));
-	thread->fault = inspector->memory.fault;
+	inspector->stacks->reader->walk(inspector->stacks, thread,
+					task ? rest_of(regions, task)
+					     : rest_of_any(&inspector->hold, regions));
+	thread->fault = inspector->stacks->memory.fault;
 	if (thread->fault)
 		ps_backtrace_clear(thread);
 }
@@ -96,7 +91,7 @@ static void accept_threads(struct inspector *inspector, const struct ps_regions 
 			   struct ps_snapshot *fresh)
 {
 	const struct ps_inspection *inspection = inspector->inspection;
-	struct ps_snapshot old = *inspector->snapshot;
+	struct ps_snapshot old = inspector->stacks->threads;
 
 	inspector->listed = inspector->complete = true;
 	for (size_t i = 0; i < fresh->thread_count; i++) {
@@ -115,27 +110,28 @@ static void accept_threads(struct inspector *inspector, const struct ps_regions 
 			inspection->on_thread(thread, &inspector->hold, task, inspection->context);
 		}
 	}
-	*inspector->snapshot = *fresh;
+	inspector->stacks->threads = *fresh;
 	*fresh = old;
 }
 
 static bool read_process(struct ps_hold *hold, void *context)
 {
 	struct inspector *inspector = context;
-	PS_AUTO_SNAPSHOT struct ps_snapshot fresh = {hold->pid, inspector->reader->language, NULL,
-						     0};
+	PS_AUTO_SNAPSHOT struct ps_snapshot fresh = {hold->pid, inspector->stacks->reader->language,
+						     NULL, 0};
 	PS_CLEANUP(ps_regions_free) struct ps_regions regions;
 	bool idle = true;
 
 	inspector->held_until_ns = ps_now_ns() + MAX_HOLD_NS;
 	ps_regions_read(hold->pid, &regions);
-	ps_memory_reset(&inspector->memory);
-	inspector->reader->list(&inspector->memory, inspector->layout, &fresh);
+	ps_memory_reset(&inspector->stacks->memory);
+	ps_spots_forget(&inspector->stacks->spots);
+	inspector->stacks->reader->list(inspector->stacks, &fresh);
 
-	const char *fault = inspector->memory.fault;
+	const char *fault = inspector->stacks->memory.fault;
 
 	for (size_t i = 0; !fault && i < fresh.thread_count; i++)
-		if (!read_before(inspector->snapshot, fresh.threads[i].id))
+		if (!read_before(&inspector->stacks->threads, fresh.threads[i].id))
 			walk(inspector, &regions, &fresh.threads[i]);
 	if (!ps_hold_is_still(hold))
 		return false;
@@ -160,11 +156,14 @@ static char *explain(const struct inspector *inspector, enum ps_hold_result resu
 		return ps_format("cannot find the threads of process %d, since %s: if it is just "
 				 "starting or ending, try again",
 				 pid, inspector->list_fault);
+
+	PS_AUTO_FREE char *advice = ps_ptrace_advice(pid);
+
 	if (result == PS_HOLD_BLIND)
 		return ps_format(
 			"cannot read /proc/%d/task/%d/syscall, which tells whether a thread "
-			"is at rest: run this command as root, on Linux",
-			pid, (int)task->tid);
+			"is at rest: %s",
+			pid, (int)task->tid, advice);
 	if (result == PS_HOLD_REFUSED && ps_process_status(task->tracer, &tracer))
 		return ps_format(
 			"process %d keeps running, and cannot be paused while process %d "
@@ -172,85 +171,29 @@ static char *explain(const struct inspector *inspector, enum ps_hold_result resu
 			"probesmith, give it --no-ptrace",
 			pid, (int)tracer.leader);
 	if (result == PS_HOLD_REFUSED)
-		return ps_format("process %d keeps running, and ptrace may not pause it: try again "
-				 "when it blocks, or allow ptrace (in a container, SYS_PTRACE)",
-				 pid);
+		return ps_format("process %d keeps running, so try again when it blocks, since "
+				 "ptrace may not pause it: %s",
+				 pid, advice);
 	return ps_format("the threads of process %d did not all come to rest: try again", pid);
 }
 
-static char *try_until_read(struct inspector *inspector)
+const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
+					     const struct ps_inspection *inspection, char **why)
 {
-	uint64_t deadline = ps_now_ns() + inspector->inspection->patience_ns;
+	struct inspector inspector = {inspection, stacks, .hold.pid = stacks->pid};
+	uint64_t deadline = ps_now_ns() + inspection->patience_ns;
 	enum ps_hold_result result;
 
+	ps_snapshot_free(&stacks->threads);
+	ps_spots_free(&stacks->spots);
 	for (unsigned rest_us = 200;; rest_us += rest_us < MAX_REST_US ? rest_us / 4 : 0) {
-		result = ps_hold(&inspector->hold, read_process, inspector);
-		if (inspector->complete || result == PS_HOLD_GONE || result == PS_HOLD_BLIND ||
-		    inspector->idle_attempts == MAX_IDLE_ATTEMPTS || ps_now_ns() > deadline)
+		result = ps_hold(&inspector.hold, read_process, &inspector);
+		if (inspector.complete || result == PS_HOLD_GONE || result == PS_HOLD_BLIND ||
+		    inspector.idle_attempts == MAX_IDLE_ATTEMPTS || ps_now_ns() > deadline)
 			break;
 		usleep(rest_us);
 	}
-	return inspector->listed ? NULL : explain(inspector, result);
-}
-
-static uint64_t find_reader(struct inspector *inspector)
-{
-	static const struct ps_reader *const readers[] = {&ps_perl_reader, &ps_ruby_reader};
-	PS_CLEANUP(ps_regions_free) struct ps_regions regions;
-	uint64_t table = 0;
-
-	ps_regions_read(inspector->hold.pid, &regions);
-	for (size_t i = 0; !table && i < PS_COUNT(readers); i++) {
-		inspector->reader = readers[i];
-		table = ps_layout_find(&inspector->memory, &regions, readers[i]->language);
-	}
-	return table;
-}
-
-static int is_interpreter(const struct ps_mapping *mapping, void *context)
-{
-	(void)context;
-	return ps_is_named_like_interpreter(mapping->path);
-}
-
-enum ps_inspect_result ps_inspect(const struct ps_inspection *inspection,
-				  struct ps_snapshot *snapshot, char **why)
-{
-	struct inspector inspector = {
-		.inspection = inspection, .hold.pid = inspection->pid, .snapshot = snapshot};
-	int pid = (int)inspection->pid, error = ps_memory_open(&inspector.memory, pid);
-
-	*snapshot = (struct ps_snapshot){0};
-	if (error) {
-		*why = ps_format(
-			"cannot read the memory of process %d: %s; that needs the right to "
-			"ptrace it: run this command as root, or as its owner where "
-			"kernel.yama.ptrace_scope is 0",
-			pid, strerror(-error));
-		return PS_INSPECT_NO_ACCESS;
-	}
-
-	uint64_t table = find_reader(&inspector);
-
-	if (!table) {
-		*why = ps_format(
-			"the interpreter of process %d does not describe its stack, so it "
-			"is not a probesmith build, or is older than that command: build it "
-			"with this `probesmith build`, and restart the process",
-			pid);
-		ps_memory_close(&inspector.memory);
-		return ps_process_each_mapping(pid, is_interpreter, NULL) > 0
-			       ? PS_INSPECT_FAILED
-			       : PS_INSPECT_NO_INTERPRETER;
-	}
-
-	PS_AUTO_FREE void *layout = inspector.layout = ps_alloc(1, inspector.reader->layout_size);
-	PS_AUTO_FREE char *flaw =
-		ps_layout_read(&inspector.memory, table, inspector.reader->rows, layout);
-
-	*why = flaw ? ps_format("the interpreter of process %d %s", pid, flaw)
-		    : try_until_read(&inspector);
+	*why = inspector.listed ? NULL : explain(&inspector, result);
 	ps_hold_free(&inspector.hold);
-	ps_memory_close(&inspector.memory);
-	return *why ? PS_INSPECT_FAILED : PS_INSPECT_DONE;
+	return inspector.listed ? &stacks->threads : NULL;
 }
