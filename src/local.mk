@@ -8,8 +8,7 @@ src_libprobesmith_la_SOURCES =
 
 include src/cli/local.mk
 include src/session/local.mk
-include src/source/meter/local.mk
-include src/source/bpf/local.mk
+include src/source/local.mk
 include src/report/local.mk
 include src/follow/local.mk
 include src/stack/local.mk

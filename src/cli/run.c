@@ -77,13 +77,10 @@ static int summarize(struct ps_session *session, struct run *run)
 	struct ps_reporting *reporting = run->reporting;
 	PS_AUTO_RECORDING struct ps_recording recording = {0};
 
-	if (ps_session_run(session, refresh, run) < 0 || !ps_session_met_interpreter(session))
+	if (ps_session_run(session, refresh, run) < 0)
 		return -1;
 	ps_session_read(session, &recording);
-	ps_recording_sort(&recording, PS_BY_DEFAULT);
-	ps_recording_quote_code(&recording, ps_session_whereabouts(session));
-	if (reporting->view.order != PS_BY_DEFAULT)
-		ps_recording_sort(&recording, reporting->view.order);
+	ps_recording_sort(&recording, reporting->view.order);
 	if (run->drawn)
 		dprintf(STDOUT_FILENO, CLEAR_SCREEN);
 	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording,
@@ -100,7 +97,7 @@ static void write_step(const struct ps_step *step, void *context)
 {
 	struct run *run = context;
 
-	if (ps_view_matches(&run->reporting->view, step->function.label, NULL))
+	if (ps_view_matches(&run->reporting->view, step->function.label, step->function.file))
 		for (size_t i = 0; i < run->reporting->output_count; i++)
 			ps_flow_step(&run->writers[i], step);
 }
@@ -132,7 +129,7 @@ static int stream(struct ps_session *session, struct run *run)
 		run->writers[i].json = outputs[i].format == ps_json_format;
 		ps_flow_begin(&run->writers[i], &heading);
 	}
-	if (ps_session_run(session, flush_steps, run) < 0 || !ps_session_met_interpreter(session))
+	if (ps_session_run(session, flush_steps, run) < 0)
 		return -1;
 	ps_session_read(session, &outcome);
 	for (size_t i = 0; i < count; i++) {

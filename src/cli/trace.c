@@ -8,6 +8,7 @@
 
 #ifdef HAVE_METER
 #include "cli/run.h"
+#include "follow/command.h"
 
 #define DEFAULT_TABLE_SIZE (1 << 18)
 #define MAX_TABLE_SIZE (1 << 24)
@@ -20,6 +21,7 @@ enum {
 	OPTION_GLOBAL,
 	OPTION_NO_PTRACE,
 	OPTION_NO_TIME,
+	OPTION_PTRACE,
 	OPTION_TABLE_SIZE,
 	OPTION_TOTALS,
 	OPTION_VIA,
@@ -35,6 +37,7 @@ static const struct option options[] = {
 	{"global", no_argument, NULL, OPTION_GLOBAL},
 	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
 	{"no-time", no_argument, NULL, OPTION_NO_TIME},
+	{"ptrace", no_argument, NULL, OPTION_PTRACE},
 	{"table-size", required_argument, NULL, OPTION_TABLE_SIZE},
 	{"totals", no_argument, NULL, OPTION_TOTALS},
 	{"via", required_argument, NULL, OPTION_VIA},
@@ -77,13 +80,10 @@ static int parse_duration(const struct ps_command *command, uint64_t *duration_n
 	return 0;
 }
 
-static int parse_via(const struct ps_command *command, enum ps_via *via)
+static int parse_via(const struct ps_command *command, const struct ps_source_type **via)
 {
-	if (strcasecmp(optarg, "meter") == 0)
-		*via = PS_VIA_METER;
-	else if (strcasecmp(optarg, "probes") == 0)
-		*via = PS_VIA_PROBES;
-	else
+	*via = strcasecmp(optarg, ps_meter_source.name) == 0 ? &ps_meter_source : &ps_bpf_source;
+	if (strcasecmp(optarg, (*via)->name) != 0)
 		return ps_usage_error(command, "--via takes meter or probes, not '%s'", optarg);
 	return 0;
 }
@@ -93,19 +93,19 @@ static int settle_via(const struct ps_command *command, struct ps_session_option
 {
 	enum ps_order order = reporting->view.order;
 
-	if (session->source.untimed && (order == PS_BY_SELF || order == PS_BY_TOTAL))
+	if (session->source.untimed && ps_order_needs_time(order))
 		return ps_usage_error(command, "--sort %s needs times: leave out --no-time",
 				      reporting->sort);
 	for (size_t i = 0; session->command && i < reporting->output_count; i++)
 		session->quiet |= !reporting->outputs[i].path &&
 				  reporting->outputs[i].format != ps_text_format;
-	if (applies(OPTION_VIA, session->source.kind) && !session->binary &&
-	    !session->source.global_cache)
-		return 0;
-	if (session->via == PS_VIA_METER)
+
+	const struct ps_source_type *const *able = ps_sources_for(&session->source);
+
+	session->source.chosen = session->via || !able[1];
+	if (session->via && !able[1] && session->via != able[0])
 		return ps_usage_error(command, "the meter cannot do %s: leave out --via meter",
 				      session->binary ? "--binary" : "--global");
-	session->via = PS_VIA_PROBES;
 	return 0;
 }
 
@@ -143,7 +143,10 @@ static int take_option(const struct ps_command *command, int option, char **argv
 		session->source.totals_only = true;
 		return 0;
 	case OPTION_NO_PTRACE:
-		session->no_ptrace = true;
+		session->holding = PS_HOLD_NEVER;
+		return 0;
+	case OPTION_PTRACE:
+		session->holding = PS_HOLD_ALWAYS;
 		return 0;
 	case OPTION_NO_TIME:
 		session->source.untimed = true;
@@ -177,12 +180,15 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 		return status;
 	session.command = optind < argc ? argv + optind : NULL;
 	session.source.following = !session.binary;
+	session.source.launched = session.command;
 	if (!!session.command + !!session.pid + !!session.binary != 1)
 		return ps_usage_error(command, "give one of -p PID, --binary FILE and -- COMMAND");
 	status = ps_reporting_settle(command, *kind,
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
 	if (!status)
 		status = settle_via(command, &session, &reporting);
+	if (!status && session.command)
+		status = ps_command_check(session.command);
 	if (status)
 		return status;
 
@@ -210,7 +216,8 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	"  -p, --pid PID        trace this process and its descendants\n" \
 	"      --binary FILE    trace every process that runs this interpreter, or build\n" \
 	"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n" \
-	"      --no-ptrace      do not hold COMMAND's children until they are armed\n" \
+	"      --ptrace         hold each of COMMAND's processes until it is armed\n" \
+	"      --no-ptrace      hold none, even where that would make the result exact\n" \
 	"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
 #define TABLE_HELP \
 	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
@@ -220,7 +227,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 #define VIA_HELP \
 	"      --via WAY        meter or probes: by default the meter, where there is one\n"
 #define FORCE_HELP \
-	"      --force          trace a Perl with upstream's provider, which can crash it\n"
+	"      --force          use upstream's probes in a stock interpreter, which can crash it\n"
 
 const struct ps_command ps_calls_command = {
 	.name = "calls",

@@ -1,27 +1,24 @@
-/*
- * The COMMAND of a trace. With ptrace, it and its descendants wait after each fork and exec until
- * they are armed. The kernel lets them all go when this process ends, however it ends.
- */
+/* The COMMAND of a trace: what it will run, and starting it. */
 #pragma once
 
-#include "follow/family.h"
+#include <stdbool.h>
+
 #include "util/spawn.h"
 
-struct ps_launch {
-	struct ps_child child;
-	bool running;
-	int status;
-};
+/* The executable that will run WORD, through any #! line; or NULL. */
+char *ps_command_executable(const char *word);
 
-/* The executable that will run ARGV[0], through any #! line. Says so if there is no such command.
+/* Returns 0; or says why the command cannot be run, and returns the status that a shell gives. */
+int ps_command_check(char *const *argv);
+
+/*
+ * Whether the command may exist only to start one of its arguments, as env, time and unshare do.
+ * A shell may start anything.
  */
-char *ps_launch_executable(char *const *argv);
+bool ps_command_is_launcher(const char *executable);
 
-/* Starts the child, which waits for ps_child_release(). */
-int ps_launch_start(struct ps_launch *launch, char *const *argv);
+/* Whether the program gains privileges that it would not under this user's ptrace. */
+bool ps_command_is_privileged(const char *executable);
 
-/* Fails, silently, where ptrace is forbidden or taken. */
-bool ps_launch_hold(const struct ps_launch *launch);
-
-/* Arms and resumes whatever waits, and notices the command's end. */
-void ps_launch_serve(struct ps_launch *launch, struct ps_family *family);
+/* Starts the child, which waits for ps_child_release(). VARIABLE is NAME=VALUE, or NULL. */
+int ps_command_start(struct ps_child *child, char *const *argv, char *variable);

@@ -1,340 +1,324 @@
 #include "follow/family.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "session/metering.h"
+#include "follow/kin.h"
 #include "follow/sideband.h"
+#include "util/watch.h"
 
-#define HELD UINT64_MAX
 #define POLL_NS 200000000
-#define MAX_STEPS 10000
+#define POLL_SHARE 20 /* on a machine with many processes, polling takes one part in so many */
+#define CHECK_NS 50000000
+#define BATCH 64
 
-static struct ps_member *find(const struct ps_family *family, pid_t pid)
+static struct ps_followed *find(const struct ps_family *family, pid_t pid)
 {
-	struct ps_member *member = family->members;
-
-	while (member && member->pid != pid)
-		member = member->next;
-	return member;
+	return ps_table_get(&family->processes, (uint64_t)pid);
 }
 
-static struct ps_member *admit(struct ps_family *family, pid_t pid)
+static void note_end(struct ps_family *family, struct ps_followed *process)
 {
-	struct ps_member *member = ps_member_new(pid, family->epoll);
-
-	member->next = family->members;
-	family->members = member;
-	return member;
+	process->ended = true;
+	*PS_APPEND(family->endings, family->ending_count) = process->pid;
 }
 
-struct ps_member *ps_family_member(struct ps_family *family, pid_t pid)
+static void check_by_status(struct ps_family *family, struct ps_followed *process)
 {
-	struct ps_member *member = find(family, pid);
+	struct ps_process_status status;
 
-	return member ? member : admit(family, pid);
+	if (process->pidfd < 0 && (!ps_process_status(process->pid, &status) || status.zombie))
+		note_end(family, process);
 }
 
-void ps_family_account(struct ps_family *family, struct ps_arm *arm, uint64_t since_ns)
+struct ps_followed *ps_family_process(struct ps_family *family, pid_t pid)
 {
-	bool late = family->started_ns && arm->armed_ns > since_ns &&
-		    arm->armed_ns > family->started_ns;
+	struct ps_followed *process = find(family, pid);
 
-	if (arm->known->irrelevant || arm->reported || (!arm->failed && !late))
-		return;
-	arm->reported = true;
-	++*(arm->failed ? &family->untraced : &family->gaps);
-}
-
-/*
- * The member has been able to run the interpreter since SINCE_NS, or is HELD before it can. A meter
- * that is loaded now owes word of its start.
- */
-static struct ps_arm *runs(struct ps_family *family, struct ps_member *member,
-			   struct ps_known *known, uint64_t since_ns)
-{
-	struct ps_arm *arm = ps_member_arm(member, known, family->catalog);
-	bool is_new = !arm->mapped;
-
-	arm->mapped = true;
-	if (is_new)
-		arm->since_ns = member->stepping ? HELD : since_ns;
-	if (!arm->metered) {
-		ps_family_account(family, arm, since_ns);
-	} else if (is_new) {
-		member->loads += family->started_ns && !ps_family_is_polling(family);
-		arm->next_look_ns = 0;
-		if (!family->started_ns)
-			ps_metering_offer(family, member, arm);
+	if (!process) {
+		process = ps_table_put(&family->processes, (uint64_t)pid,
+				       ps_followed_new(pid, family->ends));
+		check_by_status(family, process);
 	}
-	return arm;
+	return process;
 }
 
-static void maps(struct ps_family *family, const struct ps_mapping *mapping, uint64_t since_ns)
+/* Polling cannot tell what a program has started, but only whether it has done anything at all. */
+static void settle(struct ps_family *family, const struct ps_followed *process)
 {
-	PS_AUTO_FREE char *executable = ps_format("/proc/%d/exe", (int)mapping->pid);
-	struct ps_elf *file = ps_mapping_file(mapping);
-	bool out_of_reach = !file && ps_is_named_like_interpreter(mapping->path);
-	struct ps_known *known = ps_catalog_file(family->catalog, file, executable, mapping->pid);
-
-	if (known)
-		runs(family, find(family, mapping->pid), known, since_ns);
-	else if (out_of_reach)
-		family->untraced++;
+	if (family->started && !family->sideband && !process->held && !process->accounted_for)
+		family->unwatched += !process->first_faults ||
+				     process->first_faults != ps_followed_faults(process);
 }
 
-static int found_mapping(const struct ps_mapping *mapping, void *family)
+static void forget(struct ps_family *family, struct ps_followed *process)
 {
-	maps(family, mapping, 0);
+	settle(family, process);
+	family->watcher->ended(family->context, process);
+	ps_followed_free(ps_table_take(&family->processes, (uint64_t)process->pid));
+}
+
+static int found_mapping(const struct ps_mapping *mapping, void *context)
+{
+	struct ps_family *family = context;
+
+	family->watcher->maps(family->context, find(family, mapping->pid), mapping, 0);
 	return 0;
 }
 
-/* A child can come before its parent in /proc, so this goes round until it finds no more. */
 static void scan(struct ps_family *family)
 {
-	PS_AUTO_FREE pid_t *pids = NULL;
-	size_t count = ps_list_pids("/proc", &pids);
-	PS_AUTO_FREE struct ps_process_status *statuses = ps_alloc(count, sizeof(*statuses));
+	uint64_t start = ps_now_ns();
+	bool adopts = family->is_command && !family->sideband;
+	PS_AUTO_FREE pid_t *found = NULL;
+	size_t count = ps_find_kin(&family->processes, adopts ? &family->strangers : NULL, &found);
 
 	for (size_t i = 0; i < count; i++)
-		if (pids[i] != getpid())
-			ps_process_status(pids[i], &statuses[i]);
-	for (bool more = true; more;) {
-		more = false;
-		for (size_t i = 0; i < count; i++) {
-			bool is_orphan =
-				family->is_command && ps_family_is_polling(family) &&
-				statuses[i].parent == getpid() &&
-				ps_index_find(&family->strangers, (uint64_t)pids[i]) == PS_NOWHERE;
+		ps_family_process(family, found[i]);
+	for (size_t i = 0; i < family->processes.count; i++)
+		ps_process_each_mapping((pid_t)family->processes.rows[i].key, found_mapping,
+					family);
 
-			if ((is_orphan || find(family, statuses[i].parent)) &&
-			    !statuses[i].zombie && !find(family, pids[i])) {
-				admit(family, pids[i]);
-				more = true;
-			}
-		}
-	}
-	for (struct ps_member *member = family->members; member; member = member->next)
-		ps_process_each_mapping(member->pid, found_mapping, family);
+	uint64_t rest = (ps_now_ns() - start) * POLL_SHARE;
+
+	family->next_poll_ns = ps_now_ns() + (rest > POLL_NS ? rest : POLL_NS);
 }
 
-static void forked(struct ps_family *family, const struct ps_news *news)
+static void forked(struct ps_family *family, pid_t pid, pid_t parent_pid, uint64_t time_ns)
 {
-	const struct ps_member *parent = find(family, news->parent);
-	struct ps_member *child = find(family, news->pid);
+	struct ps_followed *parent = find(family, parent_pid), *child = find(family, pid);
 
-	/* The number has been used again. Nothing can find the old member by it from now on. */
-	if (child && child->since_ns < news->time_ns) {
-		child->pid = -1;
-		child = NULL;
-	}
-	if (!parent || news->pid == getpid())
+	/* The number has been used again. */
+	if (child && child->since_ns < time_ns)
+		forget(family, child);
+	if (!parent || pid == getpid())
 		return;
-	if (!child)
-		child = admit(family, news->pid);
-	for (size_t i = 0; i < parent->arm_count; i++) {
-		const struct ps_arm *arm = &parent->arms[i];
+	child = ps_family_process(family, pid);
+	child->held = parent->held;
+	family->watcher->forked(family->context, child, parent, child->held ? PS_HELD : time_ns);
+}
 
-		if (!arm->mapped || !arm->known->usable)
-			continue;
+static void execed(struct ps_family *family, struct ps_followed *process)
+{
+	family->watcher->execed(family->context, process, process->leader_gone);
+	process->leader_gone = false;
+	process->just_execed = true;
+}
 
-		struct ps_arm *inherited = ps_member_arm(child, arm->known, family->catalog);
+/* An ordinary user's sideband says that a process has ended when it only gains privileges. */
+static bool has_gained_privileges(pid_t pid)
+{
+	PS_AUTO_FREE char *path = ps_format("/proc/%d/exe", (int)pid);
+	char byte;
 
-		/* A child has its parent's ticket, and whatever kept its parent's meter from us. */
-		if (inherited->metered && arm->links.count && !child->joined)
-			ps_member_probe(child, inherited, family->catalog);
-		if (arm->metered && arm->armed_ns < news->time_ns)
-			inherited->mapped = true;
-		else
-			runs(family, child, arm->known, family->holding ? HELD : news->time_ns);
-	}
+	return readlink(path, &byte, 1) < 0 && errno == EACCES;
 }
 
 static void take_news(const struct ps_news *news, void *context)
 {
 	struct ps_family *family = context;
-	struct ps_member *member = find(family, news->pid);
+	struct ps_followed *process = find(family, news->pid);
 
 	if (news->type == PS_NEWS_LOST) {
-		family->unseen += family->started_ns != 0;
+		family->overflows += family->started;
 		scan(family);
 	} else if (news->type == PS_NEWS_FORK) {
-		forked(family, news);
-	} else if (!member) {
+		forked(family, news->pid, news->parent, news->time_ns);
+	} else if (!process) {
 		return;
 	} else if (news->type == PS_NEWS_EXEC) {
-		ps_member_exec(member);
+		execed(family, process);
 	} else if (news->type == PS_NEWS_LEADER_EXIT) {
-		member->leader_gone = true;
-	} else if (member->just_execed) {
+		process->leader_gone = true;
+		family->unwatched += !family->sees_all && has_gained_privileges(news->pid);
+	} else if (process->just_execed) {
 		/* The executable itself, which is mapped before the exec is over. */
-		member->just_execed = false;
-		maps(family, news->mapping, family->holding ? HELD : news->time_ns);
+		process->just_execed = false;
+		family->watcher->maps(family->context, process, news->mapping,
+				      process->held ? PS_HELD : news->time_ns);
 	} else if (ps_is_interpreter_library(news->mapping->path)) {
-		maps(family, news->mapping, news->time_ns);
+		family->watcher->maps(family->context, process, news->mapping, news->time_ns);
 	}
 }
 
-/* A shell leaves some, as for `2> >(tee log)`. */
-static void find_strangers(struct ps_family *family, pid_t command)
-{
-	PS_AUTO_FREE pid_t *pids = NULL;
-	size_t count = ps_list_pids("/proc", &pids);
-	struct ps_process_status status;
-
-	for (size_t i = 0; i < count; i++)
-		if (pids[i] != command && ps_process_status(pids[i], &status) &&
-		    status.parent == getpid())
-			ps_index_add(&family->strangers, (uint64_t)pids[i], 0);
-}
-
-/* The root is armed first, since the news of a busy machine could overflow during a calibration. */
-int ps_family_open(struct ps_family *family, pid_t root)
-{
-	admit(family, root);
-	if (!family->is_command)
-		ps_process_each_mapping(root, found_mapping, family);
-	if (!family->catalog->obstacle)
-		family->sideband = ps_sideband_open(family->epoll);
-	if (!family->sideband && !family->catalog->meter)
-		return -1;
-	if (!family->is_command) {
-		scan(family);
-	} else if (ps_family_is_polling(family)) {
-		/* Polling finds a process by its parent, so orphans must come to this one. */
-		prctl(PR_SET_CHILD_SUBREAPER, 1);
-		find_strangers(family, root);
-	}
-	ps_family_update(family);
-	return 0;
-}
-
-void ps_family_close(struct ps_family *family)
-{
-	for (struct ps_member *member; (member = family->members);) {
-		family->members = member->next;
-		ps_member_free(member);
-	}
-	ps_index_free(&family->strangers);
-	ps_sideband_close(family->sideband);
-	family->sideband = NULL;
-}
-
-void ps_family_update(struct ps_family *family)
+static void read_news(struct ps_family *family)
 {
 	if (family->sideband)
 		ps_sideband_read(family->sideband, take_news, family);
-	ps_metering_update(family, false);
 }
 
-/* An orphan is one of these before a poll has found it. */
-static bool has_children(void)
+int ps_family_open(struct ps_family *family, int epoll, bool hold)
 {
-	return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+	family->running = family->is_command;
+	family->ends = epoll_create1(EPOLL_CLOEXEC);
+	family->sideband = ps_sideband_open(PS_EVERY_PROCESS, epoll);
+	family->sees_all = family->sideband;
+	if (!family->sideband && family->is_command)
+		family->sideband = ps_sideband_open(family->root, epoll);
+	if (!family->sideband && family->is_command) {
+		/* Polling finds a process by its parent, so orphans must come to this one. */
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+		ps_find_strangers(family->root, &family->strangers);
+	}
+	family->holder = hold ? ps_holder_open(family->root) : NULL;
+	ps_family_process(family, family->root)->held = family->holder;
+	return ps_watch(epoll, family->ends);
 }
 
-/* A member's last deeds must be read before it is forgotten. */
-bool ps_family_sweep(struct ps_family *family)
+void ps_family_survey(struct ps_family *family)
 {
-	struct ps_meter *meter = family->catalog->meter;
-	bool any_ended = false;
-
-	for (struct ps_member *member = family->members; member; member = member->next)
-		any_ended |= member->ended = ps_member_has_ended(member);
-	if (ps_family_is_polling(family) && (any_ended || ps_now_ns() > family->next_poll_ns)) {
-		scan(family);
-		family->next_poll_ns = ps_now_ns() + POLL_NS;
-	}
-	ps_family_update(family);
-	for (struct ps_member **link = &family->members, *member; (member = *link);) {
-		if (member->ended) {
-			*link = member->next;
-			ps_metering_settle(family, member, true);
-			ps_member_free(member);
-		} else {
-			link = &member->next;
-		}
-	}
-	return family->members || (meter && ps_meter_is_counting(meter, 0)) ||
-	       (family->is_command && ps_family_is_polling(family) && !family->strangers.count &&
-		has_children());
+	ps_process_each_mapping(family->root, found_mapping, family);
+	scan(family);
+	read_news(family);
 }
 
-void ps_family_hold_new(struct ps_family *family, pid_t pid)
+void ps_family_start(struct ps_family *family)
+{
+	for (size_t i = 0; !family->sideband && i < family->processes.count; i++) {
+		struct ps_followed *process = family->processes.rows[i].value;
+
+		process->first_faults = ps_followed_faults(process);
+	}
+	family->started = true;
+}
+
+static void free_process(void *process)
+{
+	ps_followed_free(process);
+}
+
+void ps_family_stop(struct ps_family *family)
+{
+	for (size_t i = 0; i < family->processes.count; i++)
+		settle(family, family->processes.rows[i].value);
+	ps_holder_close(family->holder);
+	ps_table_free(&family->processes, free_process);
+	ps_index_free(&family->strangers);
+	free(family->endings);
+	ps_sideband_close(family->sideband);
+	ps_closep(&family->ends);
+	family->endings = NULL;
+	family->holder = NULL;
+	family->sideband = NULL;
+	family->ends = -1;
+}
+
+/* A child and its parent both wait after a fork, and either may be heard of first. */
+static void meet_held_child(struct ps_family *family, pid_t pid)
 {
 	struct ps_process_status status;
 
-	ps_family_update(family);
-	if (!family->catalog->meter)
-		return;
-	ps_meter_reach(family->catalog->meter, pid);
-	if (!family->sideband && ps_process_status(pid, &status) && status.leader == pid)
-		ps_family_member(family, pid);
+	if (!family->sideband && !find(family, pid) && ps_process_status(pid, &status) &&
+	    status.leader == pid)
+		forked(family, pid, status.parent, ps_now_ns());
 }
 
-void ps_family_hold_exec(struct ps_family *family, pid_t pid)
+static void serve(struct ps_family *family, const struct ps_halt *halt)
 {
-	PS_AUTO_FREE char *executable = ps_format("/proc/%d/exe", (int)pid);
+	bool after_exec = halt->reason == PS_HALT_EXEC;
+	enum ps_resume how = PS_RESUME;
 
-	ps_family_update(family);
+	if (halt->reason == PS_HALT_NEW || halt->reason == PS_HALT_PARENT)
+		meet_held_child(family, halt->reason == PS_HALT_NEW ? halt->tid : halt->child);
 
-	struct ps_member *member = find(family, pid);
+	struct ps_followed *process = find(family, halt->tid);
 
-	if (!member)
-		return;
-	if (!family->sideband)
-		ps_member_exec(member);
-
-	struct ps_known *known = ps_catalog_program(family->catalog, executable, pid);
-
-	member->stepping = 0;
-	if (!known)
-		return;
-
-	const struct ps_arm *arm = family->sideband ? ps_member_arm(member, known, family->catalog)
-						    : runs(family, member, known, HELD);
-
-	if (arm->metered && !ps_meter_expects(family->catalog->meter, pid))
-		member->stepping = MAX_STEPS;
-	member->stepped_arm = (size_t)(arm - member->arms);
+	if (process && after_exec && !family->sideband)
+		execed(family, process);
+	if (process && (after_exec || process->stepping)) {
+		how = family->watcher->waits(family->context, process, after_exec);
+		process->stepping = how == PS_RESUME_STEPPING;
+		process->held = how != PS_RELEASE;
+	}
+	ps_holder_resume(family->holder, halt, how);
 }
 
-/* The ticket must go in after the loader has mapped the interpreter, and before that starts. */
-bool ps_family_steps(struct ps_family *family, pid_t pid)
+/* /proc still tells of a child until it is reaped. */
+static pid_t next_child(struct ps_family *family, int *status)
 {
-	struct ps_member *member = find(family, pid);
+	siginfo_t news = {0};
 
-	if (!member || !member->stepping)
-		return false;
-	ps_family_update(family);
-	member->stepping--;
-	if (!ps_metering_offer(family, member, &member->arms[member->stepped_arm]))
-		member->stepping = 0;
-	return member->stepping;
+	waitid(P_ALL, 0, &news, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT | __WALL);
+	if (!news.si_pid)
+		return 0;
+	read_news(family);
+	if (find(family, news.si_pid) && (news.si_code == CLD_EXITED ||
+					  news.si_code == CLD_KILLED || news.si_code == CLD_DUMPED))
+		forget(family, find(family, news.si_pid));
+	return waitpid(news.si_pid, status, WNOHANG | WUNTRACED | WCONTINUED | __WALL);
 }
 
-bool ps_family_is_armed(const struct ps_family *family)
+void ps_family_reap(struct ps_family *family)
 {
-	for (const struct ps_member *member = family->members; member; member = member->next)
-		for (size_t i = 0; i < member->arm_count; i++)
-			if (!member->arms[i].failed)
-				return true;
-	return false;
+	for (int turn = 0; family->is_command && turn < BATCH; turn++) {
+		int status;
+		pid_t pid = next_child(family, &status);
+
+		if (pid <= 0)
+			return;
+
+		bool stopped = WIFSTOPPED(status);
+		struct ps_halt halt;
+
+		if (stopped && ps_holder_explain(family->holder, pid, status, &halt)) {
+			serve(family, &halt);
+			stopped = halt.reason == PS_HALT_JOB_CONTROL;
+		}
+		if (pid == family->root && family->running) {
+			family->stopped = stopped;
+			family->running = !WIFEXITED(status) && !WIFSIGNALED(status);
+			family->status = family->running ? 0 : status;
+		}
+	}
+	/* Come back for the rest, after the other work has had its turn. */
+	if (family->is_command)
+		raise(SIGCHLD);
 }
 
-size_t ps_family_pids(const struct ps_family *family, pid_t **pids)
+/* A process's last deeds are read before it is forgotten. */
+static void sweep(struct ps_family *family)
 {
-	size_t count = 0;
+	struct epoll_event events[BATCH];
 
-	for (const struct ps_member *member = family->members; member; member = member->next)
-		*PS_APPEND(*pids, count) = member->pid;
-	return count;
+	for (int count = epoll_wait(family->ends, events, BATCH, 0); count > 0;)
+		note_end(family, events[--count].data.ptr);
+	if (ps_now_ns() > family->next_check_ns) {
+		for (size_t i = 0; i < family->processes.count; i++)
+			check_by_status(family, family->processes.rows[i].value);
+		family->next_check_ns = ps_now_ns() + CHECK_NS;
+	}
+
+	PS_AUTO_FREE pid_t *endings = family->endings;
+	size_t count = family->ending_count;
+
+	family->endings = NULL;
+	family->ending_count = 0;
+	read_news(family);
+	for (size_t i = 0; i < count; i++) {
+		struct ps_followed *process = find(family, endings[i]);
+
+		if (process && process->ended)
+			forget(family, process);
+	}
 }
 
-void ps_family_losses(const struct ps_family *family, struct ps_recording *recording)
+/* An orphan is one of these before a poll has found it. The helper is not. */
+static bool has_children(void)
 {
-	ps_recording_lose(recording, "attach_gaps", family->gaps);
-	ps_recording_lose(recording, "untraced_processes", family->untraced);
-	ps_recording_lose(recording, "process_events", family->unseen);
-	ps_recording_lose(recording, "unanswered", family->unanswered);
+	return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+bool ps_family_update(struct ps_family *family)
+{
+	ps_family_reap(family);
+	sweep(family);
+	if (family->sideband)
+		return family->processes.count || family->running;
+	if (!family->processes.count || ps_now_ns() > family->next_poll_ns)
+		scan(family);
+	return family->processes.count || family->running ||
+	       (family->is_command && family->strangers.count <= !!family->helper &&
+		has_children());
 }

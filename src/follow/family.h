@@ -1,56 +1,71 @@
 /*
- * A process and its descendants, each armed by itself, so that nothing else that runs the same
- * interpreter is. A process that may have run interpreter code before it was armed is a gap.
- *
- * Forks and execs are learnt from the kernel's sideband, which needs root; else from holding them
- * with ptrace; else from the meters themselves, and by polling /proc.
+ * A process and its descendants. Their forks and execs are learnt from the kernel's sideband where
+ * that is allowed, and otherwise by polling /proc, which can miss a short program.
  */
 #pragma once
 
-#include "follow/member.h"
+#include "follow/followed.h"
+#include "follow/hold.h"
+#include "target/process.h"
+#include "util/table.h"
 
-struct ps_family {
-	struct ps_catalog *catalog;
-	int epoll;
-	bool is_command;
-	bool holding; /* each member waits for us after its fork and after an exec */
-	struct ps_sideband *sideband;
-	struct ps_member *members;
-	uint64_t started_ns;	   /* 0 until counting starts */
-	struct ps_index strangers; /* children that this process had before the command */
-	uint64_t next_poll_ns;
-	uint64_t gaps, untraced, unseen, unanswered;
-	bool joined, warned; /* of any meter */
+/* SINCE_NS is when the thing happened: 0 if that is not known, and PS_HELD if the process waits. */
+#define PS_HELD UINT64_MAX
+
+struct ps_family_watcher {
+	void (*forked)(void *context, struct ps_followed *child, const struct ps_followed *parent,
+		       uint64_t since_ns);
+	void (*execed)(void *context, struct ps_followed *process, bool by_other_thread);
+	/* Code that may be an interpreter's. Polling tells of the same again and again. */
+	void (*maps)(void *context, struct ps_followed *process, const struct ps_mapping *mapping,
+		     uint64_t since_ns);
+	/* A held process waits just after an exec, or else at a system call as it was told to. */
+	enum ps_resume (*waits)(void *context, struct ps_followed *process, bool after_exec);
+	void (*ended)(void *context, struct ps_followed *process);
 };
 
-/* Takes in ROOT, and the descendants that it has now. A command has done nothing yet. */
-int ps_family_open(struct ps_family *family, pid_t root);
-void ps_family_close(struct ps_family *family);
+struct ps_family {
+	const struct ps_family_watcher *watcher;
+	void *context;
+	pid_t root;
+	bool is_command; /* the root is a child of this process, which has done nothing yet */
+	pid_t helper;	 /* a child with no exit signal, which is not to be followed; or 0 */
 
-/* Follows what has happened since the last call. */
-void ps_family_update(struct ps_family *family);
+	struct ps_table processes;
+	struct ps_holder *holder;
+	struct ps_sideband *sideband;
+	bool sees_all;		   /* the sideband is of every process */
+	int ends;		   /* an epoll set */
+	struct ps_index strangers; /* children that this process had before the command */
+	pid_t *endings;		   /* of processes that are still to be forgotten */
+	size_t ending_count;
+	uint64_t next_poll_ns, next_check_ns;
+	bool started;
 
-/* Forgets the members that have ended. Returns whether anything is left to trace. */
-bool ps_family_sweep(struct ps_family *family);
+	uint64_t overflows; /* of the sideband */
+	uint64_t unwatched; /* processes that may have started programs unseen */
 
-/* Finds a member, or takes it in. */
-struct ps_member *ps_family_member(struct ps_family *family, pid_t pid);
+	/* Of a command. */
+	bool running;
+	int status; /* as waitpid() gave it */
+	bool stopped;
+};
 
-/* Counts an arm as untraced or as a gap, if it failed or came after SINCE_NS. */
-void ps_family_account(struct ps_family *family, struct ps_arm *arm, uint64_t since_ns);
+/* The first five members must be set. The epoll set becomes readable when there is news. */
+int ps_family_open(struct ps_family *family, int epoll, bool hold);
 
-static inline bool ps_family_is_polling(const struct ps_family *family)
-{
-	return !family->sideband && !family->holding;
-}
+/* Tells of the root, and of the descendants that it has now. */
+void ps_family_survey(struct ps_family *family);
 
-/* A new thread or process is being held, or one that has just execed. */
-void ps_family_hold_new(struct ps_family *family, pid_t pid);
-void ps_family_hold_exec(struct ps_family *family, pid_t pid);
+/* What is missed counts from the start until the stop, which forgets all but a command's status. */
+void ps_family_start(struct ps_family *family);
+void ps_family_stop(struct ps_family *family);
 
-/* Whether a member that is held is to be held again at its next system call. */
-bool ps_family_steps(struct ps_family *family, pid_t pid);
+/* Tells of all that has happened since the last call. Returns whether any process is left. */
+bool ps_family_update(struct ps_family *family);
 
-bool ps_family_is_armed(const struct ps_family *family);
-size_t ps_family_pids(const struct ps_family *family, pid_t **pids);
-void ps_family_losses(const struct ps_family *family, struct ps_recording *recording);
+/* The part of that which resumes held processes, and notices that the command has ended. */
+void ps_family_reap(struct ps_family *family);
+
+/* Finds a process, or takes it in. */
+struct ps_followed *ps_family_process(struct ps_family *family, pid_t pid);

@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "util/filter.h"
+
 #define ALL_RINGS_SIZE (2U << 20)
 #define LEAST_RING_SIZE (128U << 10)
 
@@ -38,7 +40,7 @@ struct ps_sideband {
 };
 
 /* An offline CPU has no ring. */
-static int open_ring(struct ps_sideband *sideband, int cpu, int epoll)
+static int open_ring(struct ps_sideband *sideband, pid_t root, int cpu, int epoll)
 {
 	struct perf_event_attr attributes = {
 		.size = sizeof(attributes),
@@ -46,6 +48,8 @@ static int open_ring(struct ps_sideband *sideband, int cpu, int epoll)
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_type = PERF_SAMPLE_TIME,
 		.sample_id_all = true,
+		.inherit = root > 0,
+		.exclude_kernel = true,
 		.task = true,
 		.comm = true,
 		.comm_exec = true,
@@ -56,7 +60,8 @@ static int open_ring(struct ps_sideband *sideband, int cpu, int epoll)
 		.watermark = true,
 		.wakeup_watermark = 1,
 	};
-	int fd = (int)syscall(SYS_perf_event_open, &attributes, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd =
+		(int)syscall(SYS_perf_event_open, &attributes, root, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (fd < 0)
 		return errno == ENODEV ? 0 : -1;
@@ -71,7 +76,7 @@ static int open_ring(struct ps_sideband *sideband, int cpu, int epoll)
 	return epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN});
 }
 
-struct ps_sideband *ps_sideband_open(int epoll)
+struct ps_sideband *ps_sideband_open(pid_t root, int epoll)
 {
 	struct ps_sideband *sideband = ps_alloc(1, sizeof(*sideband));
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
@@ -81,10 +86,8 @@ struct ps_sideband *ps_sideband_open(int epoll)
 		size /= 2;
 	sideband->mapped_size = (size_t)sysconf(_SC_PAGESIZE) + size;
 	for (int cpu = 0; cpu < cpus; cpu++) {
-		if (open_ring(sideband, cpu, epoll) < 0) {
-			ps_say("cannot watch for new processes (perf_event_open: %s): allow that "
-			       "call, or use --binary",
-			       strerror(errno));
+		if (!ps_may_call(SYS_perf_event_open) ||
+		    open_ring(sideband, root, cpu, epoll) < 0) {
 			ps_sideband_close(sideband);
 			return NULL;
 		}

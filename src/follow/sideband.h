@@ -1,4 +1,4 @@
-/* The kernel's news of forks, execs and newly mapped code, for every process. */
+/* The kernel's news of forks, execs and newly mapped code. */
 #pragma once
 
 #include "target/process.h"
@@ -18,8 +18,14 @@ struct ps_news {
 
 typedef void ps_news_fn(const struct ps_news *news, void *context);
 
-/* Adds its descriptors to the epoll set. */
-struct ps_sideband *ps_sideband_open(int epoll);
+#define PS_EVERY_PROCESS (-1)
+
+/*
+ * Adds its descriptors to the epoll set, or fails silently. PS_EVERY_PROCESS takes root. Any user
+ * may watch a process of one thread and its future descendants, if kernel.perf_event_paranoid is 2
+ * or less; but that ends where one gains privileges.
+ */
+struct ps_sideband *ps_sideband_open(pid_t root, int epoll);
 void ps_sideband_close(struct ps_sideband *sideband);
 
 /* Visits, in order, all that happened before this call. */

@@ -66,14 +66,3 @@ void ps_recording_quote(struct ps_recording *recording, const struct ps_vantages
 		}
 	}
 }
-
-void ps_recording_quote_code(struct ps_recording *recording, struct ps_whereabouts program)
-{
-	PS_CLEANUP(ps_vantages_free) struct ps_vantages own = {0};
-
-	(void)program;
-	ps_vantages_note(&own, ps_starts_with(recording->target, "process ")
-				       ? (pid_t)strtol(recording->target + 8, NULL, 10)
-				       : 0);
-	ps_recording_quote(recording, &own);
-}

@@ -1,64 +1,90 @@
 #include "session/catalog.h"
 
 #include "target/elf/library.h"
-#include "session/signals.h"
-#include "model/tree.h"
-#include "target/process.h"
 
-int ps_catalog_open_source(struct ps_catalog *catalog)
+#define LEAST_BUDGETED_ROWS 16384
+#define BUDGET_FOR_A_ROW 1024
+
+const struct ps_source_type *const *ps_sources_for(const struct ps_source_options *options)
 {
-	const struct ps_source_options *options = catalog->options;
+	static const struct ps_source_type *const counters[] = {&ps_meter_source, &ps_bpf_source,
+								NULL};
+	bool is_count = options->kind == PS_KIND_CALLS || options->kind == PS_KIND_CACHE;
 
-	if (catalog->source || catalog->source_failed)
-		return catalog->source ? 0 : -1;
-
-	struct ps_job *source =
-		options->kind == PS_KIND_CACHE ? ps_cache_job(options) : ps_calls_job(options);
-
-	catalog->source = source;
-	catalog->source_failed = !source;
-	if (!source || ps_watch(catalog->epoll, ps_feed_fd(source->feed)) < 0)
-		return -1;
-	return catalog->started ? source->start(source, NULL, 0) : 0;
+	return is_count && options->following && !options->global_cache ? counters : counters + 1;
 }
 
-bool ps_catalog_plan(struct ps_catalog *catalog, struct ps_known *known, pid_t pid)
+int ps_catalog_open(struct ps_catalog *catalog, const struct ps_source_type *via,
+		    const struct ps_source_host *host)
+{
+	for (const struct ps_source_type *const *type = ps_sources_for(catalog->options); *type;
+	     type++) {
+		struct ps_source *source =
+			!via || via == *type ? (*type)->open(catalog->options, host) : NULL;
+
+		if (source)
+			catalog->sources[catalog->source_count++] = source;
+	}
+	return catalog->source_count ? 0 : -1;
+}
+
+void ps_catalog_close(struct ps_catalog *catalog)
+{
+	while (catalog->source_count) {
+		struct ps_source *source = catalog->sources[--catalog->source_count];
+
+		source->type->close(source);
+	}
+	for (struct ps_known *known; (known = catalog->first);) {
+		catalog->first = known->next;
+		ps_interpreter_close(known->interpreter);
+		for (size_t i = 0; i < PS_MAX_SOURCES; i++)
+			free(known->answers[i].why);
+		free(known->executable);
+		free(known);
+	}
+}
+
+size_t ps_catalog_choose(struct ps_catalog *catalog, struct ps_known *known, size_t from, pid_t pid)
 {
 	const struct ps_subject subject = {known->interpreter, known->executable, pid};
 
-	if (!known->planned)
-		known->has_plan =
-			ps_catalog_open_source(catalog) == 0 &&
-			catalog->source->plan(catalog->source, &subject, &known->plan) == 0;
-	known->planned = true;
-	return known->has_plan;
+	for (; from < catalog->source_count; from++) {
+		struct ps_source *source = catalog->sources[from];
+
+		if (!known->answers[from].asked)
+			known->answers[from].serves =
+				source->type->serves(source, &subject, &known->answers[from].why);
+		known->answers[from].asked = true;
+		if (known->answers[from].serves)
+			break;
+	}
+	return from;
 }
 
 static bool is_usable(struct ps_catalog *catalog, struct ps_known *known, pid_t pid)
 {
-	const struct ps_interpreter *interpreter = known->interpreter;
-	const char *path = interpreter->file->path;
+	size_t count = catalog->source_count;
 
 	known->irrelevant =
-		catalog->options->kind == PS_KIND_CACHE && interpreter->language != &ps_ruby;
+		catalog->options->kind == PS_KIND_CACHE && known->interpreter->language != &ps_ruby;
 	if (known->irrelevant) {
 		ps_say("%s is a Perl, and cache is about Ruby's method caches: for Perl use "
 		       "`probesmith calls`",
-		       path);
+		       known->interpreter->file->path);
 		return false;
 	}
-	known->metered = catalog->meter && ps_mailbox_find(interpreter->file, &known->mailbox);
-	if (known->metered)
+	if (ps_catalog_choose(catalog, known, 0, pid) < count)
 		return true;
-	if (catalog->via != PS_VIA_METER && !catalog->obstacle)
-		return ps_catalog_plan(catalog, known, pid);
-	if (interpreter->provider == PS_PROVIDER_NONE && interpreter->language == &ps_perl)
-		ps_interpreter_explain(interpreter);
-	else
-		ps_say("%s has no meter: `probesmith build %s` makes a %s that has one; without "
-		       "it, %s",
-		       path, interpreter->language->name, interpreter->language->title,
-		       catalog->obstacle ? catalog->obstacle : "leave out --via meter");
+
+	const char *first = known->answers[0].why, *last = known->answers[count - 1].why;
+
+	if (last && known->interpreter->file->from_memory)
+		ps_interpreter_explain(known->interpreter);
+	else if (count > 1 && last)
+		ps_say("%s; without it, %s", first, last);
+	else if (last)
+		ps_say("%s", last);
 	return false;
 }
 
@@ -69,6 +95,7 @@ struct ps_known *ps_catalog_add(struct ps_catalog *catalog, struct ps_interprete
 
 	known->interpreter = interpreter;
 	known->executable = ps_strdup(executable);
+	known->jit = ps_jit_signs_of(interpreter);
 	known->usable = is_usable(catalog, known, pid);
 	known->next = catalog->first;
 	catalog->first = known;
@@ -103,10 +130,7 @@ struct ps_known *ps_catalog_program(struct ps_catalog *catalog, const char *exec
 	const char *needed = file ? ps_needed_interpreter(file) : NULL;
 
 	if (needed) {
-		PS_AUTO_FREE char *own = pid ? ps_process_variable(pid, "LD_LIBRARY_PATH") : NULL;
-		PS_AUTO_FREE char *root = ps_process_root(pid);
-		struct ps_elf *library =
-			ps_library_open(file, needed, root, pid ? own : getenv("LD_LIBRARY_PATH"));
+		struct ps_elf *library = ps_library_find(file, needed, pid);
 
 		ps_elf_close(file);
 		file = library;
@@ -114,11 +138,11 @@ struct ps_known *ps_catalog_program(struct ps_catalog *catalog, const char *exec
 	return ps_catalog_file(catalog, file, executable, pid);
 }
 
-void ps_catalog_use(struct ps_catalog *catalog, enum ps_via via)
+void ps_catalog_use(struct ps_catalog *catalog, size_t source)
 {
-	if (catalog->announces && !catalog->used[via])
-		ps_say("counting with %s", via == PS_VIA_METER ? "the meter" : "probes");
-	catalog->used[via] = true;
+	if (catalog->announces && !catalog->used[source])
+		ps_say("counting with %s", catalog->sources[source]->type->title);
+	catalog->used[source] = true;
 }
 
 bool ps_catalog_has_usable(const struct ps_catalog *catalog)
@@ -126,49 +150,27 @@ bool ps_catalog_has_usable(const struct ps_catalog *catalog)
 	for (const struct ps_known *known = catalog->first; known; known = known->next)
 		if (known->usable)
 			return true;
-	return catalog->used[PS_VIA_METER];
+	return catalog->used[0];
 }
 
-static void read_meter(struct ps_catalog *catalog, struct ps_recording *recording)
+char *ps_catalog_names(const struct ps_catalog *catalog)
 {
-	PS_CLEANUP(ps_merger_free)
-	struct ps_merger merger = ps_merger_new(recording, 2 * ps_meter_budget(catalog->meter));
-	PS_AUTO_RECORDING struct ps_recording probed = {0};
+	const char *first = catalog->sources[0]->type->name;
 
-	ps_meter_read(catalog->meter, &merger);
-	if (catalog->used[PS_VIA_PROBES]) {
-		catalog->source->read(catalog->source, &probed);
-		ps_merge_recording(&merger, &probed);
-		recording->hits_unknown = probed.hits_unknown;
-	}
-	free(recording->source);
-	recording->source = ps_strdup(catalog->used[PS_VIA_PROBES] ? "meter and probes" : "meter");
+	if (!catalog->used[1])
+		return ps_strdup(first);
+	return ps_format("%s%s%s", catalog->used[0] ? first : "", catalog->used[0] ? " and " : "",
+			 catalog->sources[1]->type->name);
 }
 
 void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording)
 {
-	if (catalog->used[PS_VIA_METER])
-		read_meter(catalog, recording);
-	else if (catalog->source)
-		catalog->source->read(catalog->source, recording);
-	recording->untimed = catalog->options->untimed;
-	for (size_t i = 0; recording->untimed && i < recording->path_count; i++)
-		recording->paths[i].own[PS_SELF_NS] = 0;
-	ps_tree_sum(recording);
-}
+	size_t rows = catalog->options->table_size;
+	PS_CLEANUP(ps_merger_free)
+	struct ps_merger merger =
+		ps_merger_new(recording, (rows < LEAST_BUDGETED_ROWS ? LEAST_BUDGETED_ROWS : rows) *
+						 BUDGET_FOR_A_ROW);
 
-void ps_catalog_free(struct ps_catalog *catalog)
-{
-	if (catalog->source)
-		catalog->source->free(catalog->source);
-	ps_meter_close(catalog->meter);
-	catalog->source = NULL;
-	catalog->meter = NULL;
-	for (struct ps_known *known; (known = catalog->first);) {
-		catalog->first = known->next;
-		ps_interpreter_close(known->interpreter);
-		free(known->executable);
-		free(known->plan.probes);
-		free(known);
-	}
+	for (size_t i = 0; i < catalog->source_count; i++)
+		catalog->sources[i]->type->read(catalog->sources[i], &merger);
 }

@@ -1,42 +1,40 @@
-/* The interpreters that a trace has met, and how each is counted: by its meter, or by probes. */
+/* The sources of a trace, the interpreters that it has met, and which source can serve which. */
 #pragma once
 
-#include "source/meter/meter.h"
-#include "source/bpf/job.h"
+#include "source/source.h"
+#include "target/jit.h"
 
-enum ps_via {
-	PS_VIA_EITHER,
-	PS_VIA_METER,
-	PS_VIA_PROBES,
-};
+#define PS_MAX_SOURCES 2
 
 struct ps_known {
 	struct ps_interpreter *interpreter;
 	char *executable;
-	bool usable;	 /* if not, it has been said why */
+	struct ps_jit_signs jit;
 	bool irrelevant; /* nothing is lost by not tracing it */
-	bool metered;
-	struct ps_mailbox mailbox;
-	bool planned, has_plan; /* for probes */
-	struct ps_plan plan;
+	bool usable;	 /* if not, it has been said why */
+	struct {
+		bool asked, serves;
+		char *why; /* not, or NULL */
+	} answers[PS_MAX_SOURCES];
 	struct ps_known *next;
 };
 
 struct ps_catalog {
 	const struct ps_source_options *options;
-	enum ps_via via;
-	int epoll;
-	const char *obstacle;	/* to probes, or NULL */
-	struct ps_meter *meter; /* NULL if only probes will do */
-	struct ps_job *source;	/* NULL until probes are needed */
-	bool source_failed, started;
-	bool announces; /* says which way it counts */
-	bool used[3];	/* by enum ps_via */
+	struct ps_source *sources[PS_MAX_SOURCES]; /* the best first */
+	bool used[PS_MAX_SOURCES];
+	size_t source_count;
+	bool announces; /* says which it uses */
 	struct ps_known *first;
 };
 
-/* Loads the BPF programs, unless that has been done. */
-int ps_catalog_open_source(struct ps_catalog *catalog);
+/* The sources that can do a job, the best first. The list ends with NULL. */
+const struct ps_source_type *const *ps_sources_for(const struct ps_source_options *options);
+
+/* Opens those, or VIA alone. Fails if none opens. */
+int ps_catalog_open(struct ps_catalog *catalog, const struct ps_source_type *via,
+		    const struct ps_source_host *host);
+void ps_catalog_close(struct ps_catalog *catalog);
 
 /* Takes the interpreter over. */
 struct ps_known *ps_catalog_add(struct ps_catalog *catalog, struct ps_interpreter *interpreter,
@@ -49,14 +47,16 @@ struct ps_known *ps_catalog_file(struct ps_catalog *catalog, struct ps_elf *file
 /* The interpreter that a program holds or is about to load, in process PID or else in a child. */
 struct ps_known *ps_catalog_program(struct ps_catalog *catalog, const char *executable, pid_t pid);
 
-/* Whether probes can count it. If they cannot, this has said why. */
-bool ps_catalog_plan(struct ps_catalog *catalog, struct ps_known *known, pid_t pid);
+/* The first source from position FROM on that serves the interpreter; or source_count. */
+size_t ps_catalog_choose(struct ps_catalog *catalog, struct ps_known *known, size_t from,
+			 pid_t pid);
 
-/* Notes that some process is counted in that way. */
-void ps_catalog_use(struct ps_catalog *catalog, enum ps_via via);
-
+/* Notes that a source counts some process. */
+void ps_catalog_use(struct ps_catalog *catalog, size_t source);
 bool ps_catalog_has_usable(const struct ps_catalog *catalog);
 
-/* All that has been counted so far, in either way. */
+/* Such as "meter and probes". */
+char *ps_catalog_names(const struct ps_catalog *catalog);
+
+/* All that every source has counted so far. */
 void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording);
-void ps_catalog_free(struct ps_catalog *catalog);

@@ -2,7 +2,12 @@
 #pragma once
 
 #include "session/catalog.h"
-#include "model/code.h"
+
+enum ps_holding {
+	PS_HOLD_IF_NEEDED,
+	PS_HOLD_ALWAYS,
+	PS_HOLD_NEVER,
+};
 
 struct ps_session_options {
 	struct ps_source_options source;
@@ -10,9 +15,8 @@ struct ps_session_options {
 	pid_t pid;
 	const char *binary;
 	char *const *command;
-
-	enum ps_via via;
-	bool no_ptrace;
+	const struct ps_source_type *via; /* NULL for the best */
+	enum ps_holding holding;
 	bool quiet;	      /* standard error holds a report that a program will read */
 	uint64_t duration_ns; /* 0 for no limit */
 };
@@ -22,7 +26,7 @@ struct ps_session *ps_session_open(const struct ps_session_options *options);
 
 /*
  * Counts until the target ends, the time is up, a signal comes or TICK returns false. TICK is
- * called several times a second.
+ * called several times a second. Fails too, and says so, if a command ran no interpreter.
  */
 typedef bool ps_tick_fn(struct ps_session *session, void *context);
 int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context);
@@ -31,11 +35,8 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context);
 void ps_session_describe(const struct ps_session *session, struct ps_recording *recording);
 void ps_session_read(struct ps_session *session, struct ps_recording *recording);
 
-/* Where the process that was given by its pid was, at the start. */
-struct ps_whereabouts ps_session_whereabouts(const struct ps_session *session);
-
-/* Says so if it did not. */
-bool ps_session_met_interpreter(const struct ps_session *session);
-
-/* Disarms, and waits for a command that still runs. Returns its exit status, or else 0. */
+/*
+ * Disarms, and waits for a command that still runs. Returns its exit status, or else 0. If a signal
+ * killed the command, this process dies of the same.
+ */
 int ps_session_close(struct ps_session *session);

@@ -1,14 +1,29 @@
-/* The signals that end a trace, and SIGCHLD, through a descriptor. */
+/*
+ * The tracer's signals. While it runs a command it stands in for that: each signal reaches the
+ * command once, and the tracer stops when job control has stopped the command.
+ */
 #pragma once
 
 #include <stdbool.h>
-#include <sys/types.h>
+
+#include "follow/family.h"
+#include "session/witness.h"
+
+struct ps_signals {
+	int fd;
+	struct ps_witness witness;
+	int stop_signal; /* the last that job control sent, until SIGCONT */
+};
 
 /* To be called after the command is forked, which must not inherit any of this. */
-int ps_signals_open(void);
+struct ps_signals ps_signals_open(bool has_command);
+void ps_signals_close(struct ps_signals *signals);
 
-/* Returns whether one asks to stop. COMMAND, unless it is 0, gets each that it has not had too. */
-bool ps_signals_read(int fd, pid_t command);
+/* Returns whether one asks to end the trace. */
+bool ps_signals_read(struct ps_signals *signals, const struct ps_family *family);
 
-/* Adds a descriptor to those that the trace waits on. */
-int ps_watch(int epoll, int fd);
+/* Says that a process was killed. */
+void ps_say_killed(pid_t pid, int signal);
+
+/* Returns the exit code in a status from waitpid(), or dies of the same signal. */
+int ps_exit_like(int status);

@@ -8,11 +8,13 @@ src_libprobesmith_la_SOURCES += \
 	src/target/inside.c src/target/inside.h \
 	src/target/interpreter.c src/target/interpreter.h \
 	src/target/mapped.c \
+	src/target/jit.c src/target/jit.h \
 	src/target/process.c src/target/process.h \
 	src/target/provider.c src/target/provider.h \
 	src/target/rights.c src/target/rights.h \
 	src/target/vantage.c src/target/vantage.h \
 	src/target/vantages.c src/target/vantages.h \
+	src/target/thread.c src/target/thread.h \
 	src/target/workload.c src/target/workload.h
 
 if HAVE_BPF

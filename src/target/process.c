@@ -191,15 +191,6 @@ char *ps_process_variable(pid_t pid, const char *name)
 	return NULL;
 }
 
-char *ps_process_root(pid_t pid)
-{
-	ino_t mounts = ps_process_namespace(pid, "mnt");
-
-	if (!mounts || mounts == ps_process_namespace(0, "mnt"))
-		return ps_strdup("");
-	return ps_format("/proc/%d/root", (int)pid);
-}
-
 size_t ps_list_pids(const char *directory, pid_t **pids)
 {
 	DIR *listing = opendir(directory);

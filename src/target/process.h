@@ -41,9 +41,6 @@ bool ps_is_named_like_interpreter(const char *path);
 /* A variable that a process started with, or NULL. Here and below, PID 0 is this process. */
 char *ps_process_variable(pid_t pid, const char *name);
 
-/* What to put before a path of that process: nothing if it sees the files that we see. */
-char *ps_process_root(pid_t pid);
-
 /* Opens /proc/PID/NAME. */
 int ps_process_open(pid_t pid, const char *name, int flags);
 

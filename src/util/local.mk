@@ -1,7 +1,9 @@
 src_libprobesmith_la_SOURCES += \
+	src/util/filter.c src/util/filter.h \
 	src/util/index.c src/util/index.h \
 	src/util/kit.c src/util/kit.h \
 	src/util/spawn.c src/util/spawn.h \
+	src/util/table.c src/util/table.h \
 	src/util/text.c src/util/text.h \
 	src/util/util.c src/util/util.h
 

@@ -80,7 +80,7 @@ load tracer
 	[[ ! -e ran ]]
 	refuses 1 'there is no process 2147483647|pgrep' flow -p 2147483647
 	refuses 1 "version manager's shim|RbConfig.ruby" cache --binary ./shim -d 1
-	refuses 1 "there is no command 'absent'|PATH" calls -- absent
+	refuses 127 "there is no command 'absent'|PATH" calls -- absent
 	refuses 1 'ran no Perl or Ruby|PATH' calls -- true
 	head -c 5000 "$PERL_BIN" >short
 	refuses 1 'damaged or truncated' faults --binary ./short -d 1

@@ -143,7 +143,6 @@ struct ps_job *ps_cache_job(const struct ps_source_options *options)
 	*job = (struct ps_job){.plan = plan_cache,
 			       .start = start_cache,
 			       .stop = stop_cache,
-			       .read = ps_job_read,
 			       .add = read_cache,
 			       .free = free_cache};
 	cache->global = options->global_cache;

@@ -20,8 +20,7 @@ struct calls {
 	uint64_t started_ns, stopped_ns, kernel_faults, upstream_providers;
 };
 
-static int check_provider(const struct calls *calls, const struct ps_interpreter *interpreter,
-			  bool is_command)
+static int check_provider(const struct calls *calls, const struct ps_interpreter *interpreter)
 {
 	const char *path = interpreter->file->path;
 
@@ -36,7 +35,7 @@ static int check_provider(const struct calls *calls, const struct ps_interpreter
 	bool is_ruby = interpreter->language == &ps_ruby;
 
 	/* A crash of a command that the user has just started costs little, and loses no state. */
-	if (!calls->options.force && !(is_ruby && (calls->options.launched || is_command)))
+	if (!calls->options.force && !(is_ruby && calls->options.launched))
 		return ps_fail("%s has upstream's provider, and attaching to it can crash the "
 			       "process: %s; "
 			       "or give --force to risk it",
@@ -70,7 +69,7 @@ static int plan_calls(struct ps_job *job, const struct ps_subject *subject, stru
 	const struct ps_interpreter *interpreter = subject->interpreter;
 	bool upstream = interpreter->provider == PS_PROVIDER_UPSTREAM;
 
-	if (check_provider(calls, interpreter, calls->options.following && !subject->pid) < 0)
+	if (check_provider(calls, interpreter) < 0)
 		return -1;
 	for (size_t i = 0; i < PS_COUNT(roles); i++)
 		if (ps_feed_plan(job->feed, interpreter, roles[i].probe,
@@ -270,7 +269,6 @@ struct ps_job *ps_calls_job(const struct ps_source_options *options)
 	*job = (struct ps_job){.plan = plan_calls,
 			       .start = start_calls,
 			       .stop = stop_calls,
-			       .read = ps_job_read,
 			       .add = read_calls,
 			       .free = free_calls,
 			       .saw_thread = saw_thread};

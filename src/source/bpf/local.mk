@@ -28,17 +28,15 @@ src_libprobesmith_la_SOURCES += \
 	src/source/bpf/faults.c src/source/bpf/faults.h \
 	src/source/bpf/feed.c src/source/bpf/feed.h \
 	src/source/bpf/job.h \
+	src/source/bpf/links.c src/source/bpf/links.h \
 	src/source/bpf/lookups.c src/source/bpf/lookups.h \
 	src/source/bpf/nodes.c src/source/bpf/nodes.h \
 	src/source/bpf/outer.c src/source/bpf/outer.h \
+	src/source/bpf/source.c \
 	src/source/bpf/unpatched.c src/source/bpf/unpatched.h \
 	src/source/bpf/uprobe.c src/source/bpf/uprobe.h
-endif
-
+else
 if HAVE_METER
-src_libprobesmith_la_SOURCES += \
-	src/source/bpf/links.c src/source/bpf/links.h
-if !HAVE_BPF
 src_libprobesmith_la_SOURCES += src/source/bpf/no_bpf.c
 endif
 endif

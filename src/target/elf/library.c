@@ -116,14 +116,3 @@ struct ps_elf *ps_library_find(const struct ps_elf *program, const char *needed,
 	return find(&(struct search){program, needed, origin, vantage},
 		    pid ? variable : getenv("LD_LIBRARY_PATH"));
 }
-
-struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed, const char *root,
-			       const char *library_path)
-{
-	PS_AUTO_FREE char *real = ps_descriptor_path(program->fd);
-	PS_AUTO_FREE char *origin = ps_dirname(real ? real : program->path);
-
-	if (*root)
-		return ps_library_find(program, needed, (pid_t)strtol(root + 6, NULL, 10));
-	return find(&(struct search){program, needed, origin, NULL}, library_path);
-}

@@ -9,6 +9,3 @@
  * library is nowhere.
  */
 struct ps_elf *ps_library_find(const struct ps_elf *program, const char *needed, pid_t pid);
-
-struct ps_elf *ps_library_open(const struct ps_elf *program, const char *needed, const char *root,
-			       const char *library_path);

@@ -1,0 +1,319 @@
+/* The meter as a source: gets each interpreter's meter started, and finds out which were late. */
+#include "source/source.h"
+
+#include "source/meter/meter.h"
+#include "target/advice.h"
+#include "target/process.h"
+#include "util/table.h"
+
+/* How often to look at a meter that is not mapped, and at one that has its ticket but is silent. */
+#define GLANCE_NS 20000000ULL
+#define LOOK_NS 1000000000ULL
+#define LOOKS_A_SECOND 100
+#define PATIENCE_NS 200000000
+
+struct process {
+	pid_t pid;
+	const struct ps_mailbox *mailbox; /* of the interpreter that it runs now, or NULL */
+	uint64_t rung_ns, next_look_ns;
+	unsigned loads, starts; /* interpreters with a meter; and those counted from their start */
+	bool held, joined, refused, ended;
+};
+
+struct meters {
+	struct ps_source source;
+	const struct ps_source_options *options;
+	const struct ps_source_host *host;
+	struct ps_meter *meter;
+	struct ps_table mailboxes, processes;
+	uint64_t started_ns, next_round_ns;
+	pid_t first_rung;
+	bool any_joined, said_waiting;
+	int64_t gaps, unseen;
+	uint64_t unanswered;
+};
+
+static struct process *process_of(struct meters *meters, pid_t pid)
+{
+	struct process *process = ps_table_get(&meters->processes, (uint64_t)pid);
+
+	if (!process) {
+		process = ps_table_put(&meters->processes, (uint64_t)pid,
+				       ps_alloc(1, sizeof(*process)));
+		process->pid = pid;
+	}
+	return process;
+}
+
+/* Whoever counts the process from now on answers for what it has done so far. */
+static char *drop(struct process *process, enum ps_ring result, int error)
+{
+	bool is_news = !process->refused;
+
+	process->loads -= process->loads > process->starts;
+	process->mailbox = NULL;
+	process->rung_ns = 0;
+	process->refused = true;
+	return is_news ? ps_ring_sentence(result, process->pid, error) : NULL;
+}
+
+static enum ps_attach ring(struct meters *meters, struct process *process, char **why)
+{
+	uint64_t crowd = 1 + meters->processes.count / LOOKS_A_SECOND;
+	int error = 0;
+
+	if (ps_meter_is_counting(meters->meter, process->pid))
+		return PS_ATTACHED;
+
+	enum ps_ring result = ps_meter_ring(meters->meter, process->mailbox, process->pid, &error);
+
+	process->next_look_ns =
+		ps_now_ns() + crowd * (result == PS_RING_UNMAPPED ? GLANCE_NS : LOOK_NS);
+	if (result == PS_RING_DENIED && meters->options->launched) {
+		/* It needs no help from us if it has the ticket in its environment. */
+		process->next_look_ns = UINT64_MAX;
+	} else if (result >= PS_RING_REFUSED) {
+		*why = drop(process, result, error);
+		return PS_ATTACH_REFUSED;
+	} else if (result == PS_RING_RUNG) {
+		process->rung_ns = ps_now_ns();
+		meters->first_rung = meters->first_rung ? meters->first_rung : process->pid;
+		/* This is how an exec shows to a tracer that is not told of it. */
+		if (meters->started_ns && !meters->host->is_told && !process->held)
+			process->loads = process->starts + 1;
+	}
+	return result == PS_RING_UNMAPPED ? PS_ATTACH_PENDING : PS_ATTACHED;
+}
+
+static bool serves(struct ps_source *source, const struct ps_subject *subject, char **why)
+{
+	struct meters *meters = (struct meters *)source;
+	const struct ps_interpreter *interpreter = subject->interpreter;
+	struct ps_mailbox *mailbox = ps_alloc(1, sizeof(*mailbox));
+
+	if (ps_mailbox_find(interpreter->file, mailbox))
+		return ps_table_put(&meters->mailboxes, (uintptr_t)interpreter, mailbox);
+
+	PS_AUTO_FREE char *advice = ps_build_advice(interpreter->language, interpreter->file);
+
+	*why = ps_format("%s has no meter: %s%s", interpreter->file->path, advice,
+			 meters->options->chosen ? "; or leave out --via meter" : "");
+	free(mailbox);
+	return false;
+}
+
+static enum ps_attach attach(struct ps_source *source, const struct ps_subject *subject,
+			     const struct ps_arrival *arrival, char **why)
+{
+	struct meters *meters = (struct meters *)source;
+	struct process *process = process_of(meters, subject->pid);
+	const struct process *parent = ps_table_get(&meters->processes, (uint64_t)arrival->parent);
+	bool is_new = !process->mailbox;
+
+	process->mailbox = ps_table_get(&meters->mailboxes, (uintptr_t)subject->interpreter);
+	process->held |= arrival->since_ns == PS_NOT_YET;
+
+	/* A child has its parent's ticket, wherever that has moved since it joined. */
+	if (arrival->way == PS_FORKED && parent && parent->rung_ns < arrival->since_ns) {
+		if (process->held)
+			ps_meter_reach(meters->meter, process->pid);
+		process->next_look_ns = ps_now_ns() + LOOK_NS;
+		return PS_ATTACH_PENDING;
+	}
+	process->loads += is_new && meters->started_ns && arrival->way != PS_FOUND;
+	if (is_new && arrival->way == PS_AHEAD && ps_meter_expects(meters->meter, process->pid)) {
+		process->held = false;
+		process->next_look_ns = ps_now_ns() + LOOK_NS;
+		return PS_ATTACHED_FOR_GOOD;
+	}
+	return ring(meters, process, why);
+}
+
+/* The exec of a held process is no surprise, even if it has announced that it drops the ticket. */
+static void execed(struct ps_source *source, pid_t pid, bool by_other_thread)
+{
+	struct meters *meters = (struct meters *)source;
+	struct process *process = ps_table_get(&meters->processes, (uint64_t)pid);
+
+	(void)by_other_thread;
+	if (!process)
+		return;
+	meters->unseen -= process->held && process->mailbox;
+	process->mailbox = NULL;
+	process->refused = false;
+}
+
+/* Its last letter may be unread, so the next round settles it. */
+static void detach(struct ps_source *source, pid_t pid)
+{
+	struct process *process =
+		ps_table_get(&((struct meters *)source)->processes, (uint64_t)pid);
+
+	if (process)
+		process->ended = true;
+}
+
+static bool take_news(pid_t pid, enum meter_occasion occasion, void *context)
+{
+	struct meters *meters = context;
+	const struct ps_source_host *host = meters->host;
+
+	if (occasion == METER_EXEC) {
+		meters->unseen += !host->sees_all;
+		return false;
+	}
+	if (!host->admit(host->context, &meters->source, pid))
+		return false;
+
+	struct process *process = process_of(meters, pid);
+
+	process->joined = meters->any_joined = true;
+	process->starts += occasion == METER_STARTED;
+	return true;
+}
+
+/* One that has ended without a word may have turned its ticket down; that can no longer be seen. */
+static void settle(struct meters *meters, struct process *process)
+{
+	if (process->loads > process->starts)
+		meters->gaps++;
+	else if (process->ended && process->rung_ns && !process->joined)
+		meters->unanswered++;
+	free(ps_table_take(&meters->processes, (uint64_t)process->pid));
+}
+
+static void look(struct meters *meters, struct process *process)
+{
+	const struct ps_source_host *host = meters->host;
+	PS_AUTO_FREE char *why = NULL;
+	enum ps_attach result = ring(meters, process, &why);
+
+	if (result == PS_ATTACH_REFUSED)
+		host->give_up(host->context, &meters->source, process->pid, why);
+	else if (process->rung_ns)
+		host->admit(host->context, &meters->source, process->pid);
+}
+
+static void go_round(struct meters *meters, uint64_t now)
+{
+	for (size_t i = meters->processes.count; i--;) {
+		struct process *process = meters->processes.rows[i].value;
+
+		if (process->ended)
+			settle(meters, process);
+		else if (process->mailbox && now >= process->next_look_ns)
+			look(meters, process);
+	}
+}
+
+static void say_if_waiting(struct meters *meters, uint64_t now)
+{
+	bool waiting = meters->first_rung && !meters->any_joined && !meters->options->launched &&
+		       now > meters->started_ns + PATIENCE_NS;
+
+	if (waiting && !meters->said_waiting)
+		ps_say("waiting for process %d to make a call, which starts its meter",
+		       (int)meters->first_rung);
+	else if (meters->said_waiting && meters->any_joined)
+		ps_say("the meter has started");
+	meters->said_waiting = waiting;
+}
+
+static bool poll_meters(struct ps_source *source)
+{
+	struct meters *meters = (struct meters *)source;
+	uint64_t now = ps_now_ns();
+
+	ps_meter_update(meters->meter, take_news, meters);
+	if (now >= meters->next_round_ns) {
+		go_round(meters, now);
+		meters->next_round_ns = now + GLANCE_NS;
+	}
+	say_if_waiting(meters, now);
+	source->is_busy = ps_meter_is_counting(meters->meter, 0);
+	return false;
+}
+
+static int start(struct ps_source *source, const pid_t *pids, size_t count)
+{
+	(void)pids, (void)count;
+	((struct meters *)source)->started_ns = ps_now_ns();
+	return 0;
+}
+
+static void stop(struct ps_source *source)
+{
+	struct meters *meters = (struct meters *)source;
+
+	ps_meter_update(meters->meter, take_news, meters);
+	go_round(meters, UINT64_MAX - 1);
+	ps_meter_stop(meters->meter, take_news, meters);
+	while (meters->processes.count)
+		settle(meters, meters->processes.rows[0].value);
+}
+
+static void read_meters(struct ps_source *source, struct ps_merger *merger)
+{
+	const struct meters *meters = (struct meters *)source;
+
+	ps_meter_read(meters->meter, merger);
+	ps_recording_lose(merger->recording, "attach_gaps", meters->gaps > 0 ? meters->gaps : 0);
+	ps_recording_lose(merger->recording, "process_events",
+			  meters->unseen > 0 ? meters->unseen : 0);
+	ps_recording_lose(merger->recording, "unanswered", meters->unanswered);
+}
+
+static bool saw_thread(struct ps_source *source, pid_t pid, pid_t tid)
+{
+	(void)tid;
+	return ps_meter_is_counting(((struct meters *)source)->meter, pid);
+}
+
+static void close_meters(struct ps_source *source)
+{
+	struct meters *meters = (struct meters *)source;
+
+	ps_meter_close(meters->meter);
+	free(source->variable);
+	ps_table_free(&meters->processes, free);
+	ps_table_free(&meters->mailboxes, free);
+	free(meters);
+}
+
+static struct ps_source *open_meters(const struct ps_source_options *options,
+				     const struct ps_source_host *host)
+{
+	const struct ps_meter_options wanted = {
+		.kind = options->kind,
+		.table_size = options->table_size,
+		.timed = !options->untimed,
+		.totals_only = options->totals_only,
+		.any_sandbox = options->chosen,
+	};
+	struct ps_meter *meter = ps_meter_open(&wanted, host->epoll);
+
+	if (!meter)
+		return NULL;
+
+	struct meters *meters = ps_alloc(1, sizeof(*meters));
+
+	*meters = (struct meters){{&ps_meter_source, false, NULL}, options, host, .meter = meter};
+	meters->source.variable = ps_format(METER_VARIABLE "=%s", ps_meter_variable(meter));
+	return &meters->source;
+}
+
+const struct ps_source_type ps_meter_source = {
+	.name = "meter",
+	.title = "the meter",
+	.open = open_meters,
+	.close = close_meters,
+	.serves = serves,
+	.attach = attach,
+	.execed = execed,
+	.detach = detach,
+	.start = start,
+	.stop = stop,
+	.poll = poll_meters,
+	.read = read_meters,
+	.saw_thread = saw_thread,
+};
