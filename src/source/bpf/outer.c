@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "calls.skel.h"
-#include "stack/inspect.h"
+#include "stack/stacks.h"
 #include "util/text.h"
 
 #define PATIENCE_NS 1000000000
@@ -128,12 +128,15 @@ void ps_outer_read(struct ps_outer *outer, const pid_t *pids, size_t count)
 
 	outer->skeleton->bss->starting = true;
 	for (size_t i = 0; i < count; i++) {
-		const struct ps_inspection inspection = {pids[i], PATIENCE_NS, start_thread, outer};
-		PS_AUTO_SNAPSHOT struct ps_snapshot snapshot = {0};
+		const struct ps_inspection inspection = {PATIENCE_NS, start_thread, outer};
+		PS_AUTO_STACKS struct ps_stacks *stacks = NULL;
 		PS_AUTO_FREE char *why = NULL;
+		bool failed = enter_namespace(outer, pids[i]) &&
+			      ps_stacks_open(pids[i], &stacks, &why) == PS_STACKS_NO_LAYOUT;
 
-		if (enter_namespace(outer, pids[i]) &&
-		    ps_inspect(&inspection, &snapshot, &why) == PS_INSPECT_FAILED && !warned) {
+		if (stacks)
+			failed = !ps_stacks_snapshot(stacks, &inspection, &why);
+		if (failed && !warned) {
 			ps_say("calls that are already running will be missing: %s", why);
 			warned = true;
 		}
