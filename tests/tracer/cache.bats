@@ -45,7 +45,8 @@ load tracer
 
 @test "a Perl among the descendants loses nothing" {
 	need_perl
-	record_ruby cache 'system(ENV["PERL_BIN"], "-e", "1")'
+	record_ruby cache 'system(ENV["PERL_BIN"], "-e", "open F, q(>ran)")'
+	[[ -e ran ]]
 	expect_exact
 }
 
@@ -54,11 +55,11 @@ load tracer
 	# shellcheck disable=SC2016 # Ruby.
 	start_target "$COPY" --disable-gems -e 'class A; def m; end; end; class B < A; end
 		def run(list, one, two) = ($stdout.syswrite("line\n"); $stdin.sysread(1); i = 0; list[i < one ? 0 : i % 2].m while (i += 1) <= one + two)
-		run([A.new, B.new], 990, 10); exit!'
+		run([A.new, B.new], 990, 10); exit!(0)'
 	wait_until target_is_waiting
 	start_tracer cache --binary "$COPY" -d 600
 	proceed
-	wait "$TARGET" || true
+	wait "$TARGET"
 	stop_tracer
 	assert_equal "$(head -n 3 report.txt)" 'misses:          12
 hits:           989

@@ -21,8 +21,8 @@ load tracer
 	expect_exact
 	expect '[counts("odd"), counts("even")]' '[[101,101],[100,100]]'
 	expect 'f("nap").self_ns >= 5e7' true
-	expect 'f("odd").total_ns == f("odd").self_ns + f("even").self_ns + f("nap").self_ns' true
-	expect 'f("top").total_ns == ([.functions[] | select(.calls > 0).self_ns] | add) and f("top").total_ns <= .duration_ns' true
+	expect 'f("odd").total_ns >= 5e7 and f("odd").total_ns == f("odd").self_ns + f("even").self_ns + f("nap").self_ns' true
+	expect 'f("top").total_ns >= 5e7 and f("top").total_ns == ([.functions[] | select(.calls > 0).self_ns] | add) and f("top").total_ns <= .duration_ns' true
 }
 
 @test "Perl: die, goto and sort leave the stack right" {
@@ -50,6 +50,24 @@ load tracer
 	record_perl calls 'sub nap { select undef, undef, undef, 0.05; exec "true" } nap()'
 	expect_exact
 	expect '[counts("nap"), f("nap").self_ns >= 5e7]' '[[1,0],true]'
+}
+
+@test "time outside any call is the top level's: before, between and after calls, or with none" {
+	record_perl calls 'sub f {} sub g { select undef, undef, undef, 0.1 }
+		select undef, undef, undef, 0.05; f(); select undef, undef, undef, 0.05; g(); select undef, undef, undef, 0.05'
+	expect 'f("(top level)") | [.calls, .self_ns >= 15e7, .self_ns == .total_ns]' '[0,true,true]'
+	expect '([.functions[].self_ns] | add) <= .duration_ns' true
+	record_perl calls 'select undef, undef, undef, 0.05'
+	expect 'f("(top level)").self_ns >= 5e7' true
+}
+
+@test "a thread's top level lasts only while it lives, and a fiber has none" {
+	record_perl calls 'use threads; sub nap { select undef, undef, undef, 0.2 } nap(); threads->create(sub {})->join; nap()'
+	expect 'f("(top level)").self_ns <= .duration_ns - f("nap").self_ns + f("join").total_ns + f("create").total_ns' true
+	record_ruby calls 'def f; end; Thread.new { f }.join; sleep 0.2; Thread.new { f }.join; sleep 0.2'
+	expect 'f("(top level)").self_ns <= .duration_ns - f("sleep").self_ns + 1e8' true
+	record_ruby calls 'Fiber.new { 1.abs; i = 0; i += 1 while i < 5_000_000; 1.abs }.resume'
+	expect 'f("(top level)").self_ns > 0 and f("(top level)").self_ns <= .duration_ns - f("resume").total_ns' true
 }
 
 @test "a late attach counts a return with no call, and stays exact" {
@@ -115,7 +133,10 @@ load tracer
 
 @test "the table is sorted, cut and filtered" {
 	local program='sub often {} sub Slow::one { select undef, undef, undef, 0.01 } sub all { often() for 1 .. 9; Slow::one(); Slow::one() } all()'
-	rows() { "$PROBESMITH" calls "$@" -- "$PERL_BIN" -e "$program" 2>&1 | awk '/-e:1/ { printf "%s %s,", $1, $4 }'; }
+	rows() {
+		"$PROBESMITH" calls -o r.txt "$@" -- "$PERL_BIN" -e "$program" || fail "status $?"
+		awk '/-e:1/ { printf "%s %s,", $1, $4 }' r.txt
+	}
 	need_perl
 	assert_equal "$(rows)" '9 main::often,2 Slow::one,1 main::all,'
 	assert_equal "$(rows --sort total --top 1 --filter ::)" '1 main::all,'

@@ -68,7 +68,7 @@ TOUCHER='sub minor { open my $f, "/proc/self/stat"; (split " ", <$f>)[9] } minor
 	run -0 record_perl faults "$TOUCHER run()"
 	expect_exact
 	expect "f(\"touch\").minor_faults | . > 10 and . <= $output and . >= $output - 10" true
-	expect '[f("outer").total_faults >= f("touch").minor_faults, f("idle").minor_faults < 10]' '[true,true]'
+	expect '[f("outer").total_faults >= f("touch").minor_faults, (f("idle").minor_faults | . >= 0 and . < 10)]' '[true,true]'
 	expect 'f("(top level)").minor_faults > 0' true
 }
 

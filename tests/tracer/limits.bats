@@ -40,6 +40,7 @@ named_subs() {
 	record_perl calls "$(named_subs 'map { "s$_" } 1 .. 100_000')"
 	expect '[.lost | keys[] | select(. != "lost_names")]' '[]'
 	expect '([.functions[] | select(.calls == 1 and (.name | test("^s[0-9]+$")))] | length) + (.lost.lost_names // 0)' 100000
+	expect '(.lost.lost_names // 0) < 90000' true
 }
 
 @test "past the tree's limit, functions keep their counts" {
@@ -55,6 +56,7 @@ named_subs() {
 @test "the cache's totals stay whole when its table is full, and with --totals" {
 	local program='100.times { |i| eval "i.abs", binding, "f#{i}" }' whole
 	record_ruby cache "$program"
+	expect '.misses >= 100' true
 	whole=$(jq -c '[.hits, .misses]' r.json)
 	record_ruby cache "$program" --table-size 16
 	expect '[.exact, .lost.table_full > 0]' '[false,true]'

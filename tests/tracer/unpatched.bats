@@ -33,8 +33,10 @@ start_program() {
 }
 
 finish_program() {
+	local status=0
 	proceed
-	wait "$TARGET" || true
+	wait "$TARGET" || status=$?
+	assert_equal "$status" 137
 }
 
 # The program's last line adds a cold site, and C code may add one or two.
@@ -43,12 +45,13 @@ expect_known_counts() {
 	if [[ $VERSION != 2.* ]]; then
 		pattern='^misses: {8}100[1-3];misses/s: +[0-9]+;.*There is no hit rate'
 	fi
-	[[ $(tr '\n' ';' <report.txt) =~ $pattern ]] || fail "$(<report.txt)" || return
+	[[ $(tr '\n' ';' <report.txt) =~ $pattern ]] || fail "$(<report.txt)"
 	assert_contains "$(<report.txt)" 'inline method cache'
 }
 
 @test "--binary counts a known program" {
-	copy_ruby && start_program
+	copy_ruby
+	start_program
 	start_tracer cache --binary "$COPY" -d 600 -o - -o r.json
 	finish_program
 	stop_tracer
@@ -58,7 +61,8 @@ expect_known_counts() {
 }
 
 @test "-p calibrates on the library that is mapped, though it was replaced" {
-	copy_ruby && start_program
+	copy_ruby
+	start_program
 	[[ -z ${LIBRARY-} ]] || { echo other >new && mv -f new "$LIBRARY"; }
 	start_tracer cache -p "$TARGET"
 	finish_program
@@ -73,7 +77,7 @@ expect_known_counts() {
 		start_tracer cache --global -p "$TARGET" -o r.json
 		finish_program
 		wait "$TRACER"
-		expect '[.cache, .hits >= 3000 and .hits < 3010, .misses < 10]' '["global",true,true]'
+		expect '[.cache, .hits >= 3000 and .hits < 3010, .misses >= 0 and .misses < 10]' '["global",true,true]'
 	elif [[ $VERSION == 2.* ]]; then
 		refuses 1 'no symbols or DWARF for its global cache' cache --global --binary "$COPY" -d 1
 	else
@@ -106,7 +110,8 @@ state_of() {
 }
 
 @test "the ftrace script counts the same, and removes what it made" {
-	copy_ruby && start_program
+	copy_ruby
+	start_program
 	start_tracing env --default-signal=INT "${TRACEFS[@]}" "$SCRIPT" "$COPY" 600
 	local state
 	state=$(state_of "$TRACER")
@@ -120,6 +125,7 @@ state_of() {
 @test "the ftrace script cleans up when it is terminated, and refuses bad arguments" {
 	copy_ruby
 	start_tracing "${TRACEFS[@]}" "$SCRIPT" "$COPY" 600
+	assert_contains "$(state_of "$TRACER")" "p:probesmith_$TRACER/"
 	kill -TERM "$TRACER"
 	wait "$TRACER" || true
 	assert_equal "$(state_of "$TRACER")" ''

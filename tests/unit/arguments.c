@@ -151,9 +151,10 @@ static void reads_back_any_list(void **state)
 static void stays_in_bounds_on_damaged_lists(void **state)
 {
 	static const char alphabet[] = "@%$-(),[]# 0189xwrsp\xff";
+	size_t accepted = 0, rounds = 30000;
 
 	(void)state;
-	for (int round = 0; round < 30000; round++) {
+	for (size_t round = 0; round < rounds; round++) {
 		struct ps_site_spec spec;
 		PS_AUTO_FREE char *text = random_list(&spec);
 		size_t length = strlen(text);
@@ -163,6 +164,7 @@ static void stays_in_bounds_on_damaged_lists(void **state)
 		if (!ps_arguments_parse(guarded_copy(text, strlen(text) + 1),
 					round % 4 ? EM_X86_64 : EM_AARCH64, &spec))
 			continue;
+		accepted++;
 		assert_in_range(spec.count, 0, PS_MAX_ARGUMENTS);
 		for (size_t i = 0; i < spec.count; i++) {
 			const struct ps_argument *argument = &spec.arguments[i];
@@ -173,6 +175,7 @@ static void stays_in_bounds_on_damaged_lists(void **state)
 			assert_in_range(argument->scale, 0, 3);
 		}
 	}
+	assert_in_range(accepted, 1, rounds - 1);
 }
 
 int main(void)

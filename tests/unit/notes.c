@@ -97,9 +97,35 @@ static bool read_everything(int fd)
 		assert_true(sites.items[i].offset < file->size && *sites.items[i].name);
 	assert_false(ps_elf_defines(file, "no such symbol"));
 	assert_null(ps_elf_dynamic(file, DT_NEEDED, "no such library"));
+	assert_false(ps_elf_loaded_note(file, "no such owner", 7, NULL, 4, NULL));
 	ps_sites_free(&sites);
 	ps_elf_close(file);
 	return accepted;
+}
+
+__asm__(".pushsection .note.unit, \"a\", \"note\"\n"
+	".balign 4\n"
+	".4byte 5, 4, 7\n"
+	".asciz \"unit\"\n"
+	".balign 4\n"
+	".globl loaded_note\n"
+	"loaded_note: .4byte 42\n"
+	".popsection");
+
+static void finds_a_loaded_note_by_owner_type_and_size(void **state)
+{
+	struct ps_elf *self = open_self();
+	uint32_t contents[2] = {0};
+	uint64_t address = 0;
+
+	(void)state;
+	assert_false(ps_elf_loaded_note(self, "uni", 7, contents, 4, &address));
+	assert_false(ps_elf_loaded_note(self, "unit", 8, contents, 4, &address));
+	assert_false(ps_elf_loaded_note(self, "unit", 7, contents, 8, &address));
+	assert_true(ps_elf_loaded_note(self, "unit", 7, contents, 4, &address));
+	assert_int_equal(contents[0], 42);
+	assert_int_equal(address, ps_elf_address(self, "loaded_note"));
+	ps_elf_close(self);
 }
 
 static void survives_damage_to_headers_and_notes(void **state)
@@ -144,6 +170,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(reads_back_any_note_and_no_part_of_one),
 		cmocka_unit_test(finds_the_site_in_this_program),
+		cmocka_unit_test(finds_a_loaded_note_by_owner_type_and_size),
 		cmocka_unit_test(survives_damage_to_headers_and_notes),
 	};
 

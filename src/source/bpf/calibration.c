@@ -73,7 +73,7 @@ static int measure(struct bench *bench, const char *loop, struct ps_cache_counts
 	if (status > 0)
 		return ps_fail(
 			"cannot calibrate %s: a short script ended with status %d; check that "
-			"`%s --disable-gems -e 1` works for user %u, or give -p a process that "
+			"`%s --disable-gems -e 1` works for user %u, or trace it while a process "
 			"runs it",
 			file->path, status, bench->subject->executable,
 			(unsigned)bench->replica.vantage->rights.users[PS_ID_FILES]);
