@@ -3,6 +3,7 @@ nobase_dist_pkgdata_SCRIPTS += examples/launch
 nobase_dist_pkgdata_DATA += \
 	providers/perl/perl.stp.in \
 	providers/ruby/ruby.stp.in \
+	examples/lib/command.sh \
 	examples/lib/jobs.sh \
 	examples/lib/report.sh \
 	examples/lib/session.sh \
@@ -63,6 +64,8 @@ nobase_dist_pkgdata_DATA += \
 example_tests = \
 	tests/examples/jobs.bats \
 	tests/examples/launcher.bats \
+	tests/examples/losses.bats \
+	tests/examples/signals.bats \
 	tests/examples/systemtap.bats
 INTERPRETER_TESTS += $(example_tests)
 
@@ -71,6 +74,7 @@ EXTRA_DIST += \
 	tests/examples/.rubocop.yml \
 	tests/examples/check-report \
 	tests/examples/expected \
+	tests/examples/launcher.bash \
 	tests/examples/run-job \
 	tests/examples/testing \
 	tests/examples/workloads

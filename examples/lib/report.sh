@@ -9,6 +9,13 @@ warn_once() {
 	WARNED[$1]=1
 }
 
+# lose LINE [DETAIL...]: say why the report is incomplete. The reader that called this will fail.
+LOST=false
+lose() {
+	LOST=true
+	warn_once "$@"
+}
+
 # The C library's headers name the numbers that bpftrace prints. With no compiler they stay numbers.
 load_syscall_names() {
 	local name number
@@ -18,13 +25,14 @@ load_syscall_names() {
 }
 
 # bpftrace 0.17 prints a map only as "@map[key, key]: value", so each script's comment gives the
-# format of its rows. Sets KEY_COUNT, and LAST_STRING, the key that may itself hold a comma.
+# format of its rows. Sets KEY_COUNT, KEY_TYPES, and LAST_STRING, the key that may hold any comma.
 read_row_format() {
 	local rest
 	ROW_FORMAT=$(job_header "$JOB" 'Rows of probesmith example: \(.*\)')
 	KEY_COUNT=-1 LAST_STRING=0 rest=$ROW_FORMAT
 	while [[ $rest =~ %[-0-9]*([dus])(.*) ]]; do
 		((++KEY_COUNT)) || true
+		KEY_TYPES[KEY_COUNT]=${BASH_REMATCH[1]}
 		[[ ${BASH_REMATCH[1]} != s ]] || LAST_STRING=$KEY_COUNT
 		rest=${BASH_REMATCH[2]}
 	done
@@ -34,8 +42,10 @@ read_row_format() {
 print_row() {
 	local rest=$2 before=() after=() i key
 	for ((i = 1; i < LAST_STRING; i++)); do
-		before+=("${rest%%, *}")
-		rest=${rest#*, }
+		key=${rest%%, *}
+		[[ ${KEY_TYPES[i + 1]} == s ]] || key=${rest%%, [0-9]*}
+		before+=("$key")
+		rest=${rest:${#key}+2}
 	done
 	for ((i = KEY_COUNT; i > LAST_STRING; i--)); do
 		after=("${rest##*, }" "${after[@]}")
@@ -55,9 +65,17 @@ print_bpftrace_line() {
 		print_row "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
 	elif [[ $1 =~ ^@us\[(.*)\]:\ $ ]]; then
 		printf '%s\n' "${BASH_REMATCH[1]/, /::}"
-	elif [[ $1 == *'WARNING: Failed to map_update_elem'* ]]; then
-		warn_once "a bpftrace map is full, so the figures are not exact" \
-			"Run again with a BPFTRACE_MAP_KEYS_MAX above $MAP_SIZE."
+	elif [[ $1 =~ ^Lost\ [0-9]+\ events$ ]]; then
+		lose 'bpftrace lost events, which came faster than it could print them' \
+			"Run again with a larger BPFTRACE_PERF_RB_PAGES (a power of two), or use 'probesmith flow'."
+		printf '%s\n' "$1"
+	elif [[ $1 == "$WORK/"*': WARNING: Failed to '* ]]; then
+		if [[ $1 == *map_update_elem* ]]; then
+			lose "a bpftrace map is full, so the figures are not exact" \
+				"Run again with a BPFTRACE_MAP_KEYS_MAX above $MAP_SIZE."
+		elif [[ $1 != *map_delete_elem* ]]; then
+			lose "bpftrace: ${1#*: WARNING: }"
+		fi
 		# Two lines of the script's source follow.
 		read -r && read -r
 	elif [[ -n $1 ]]; then
@@ -68,10 +86,14 @@ print_bpftrace_line() {
 # format_report FLAG: copy the tracer's output, and create FLAG when its probes are live. Every
 # script prints the same first line, which its tracer hands over only after it has attached.
 format_report() {
-	local LC_ALL=C line
+	local LC_ALL=C line more
 	read_row_format
 	[[ $JOB/$TRACER != syscalls/bpftrace ]] || load_syscall_names
 	while IFS= read -r line || [[ -n $line ]]; do
+		# A key may hold line breaks.
+		while [[ $TRACER == bpftrace && $line == @*\[* && ! $line =~ \]:\ -?[0-9]*$ ]] && IFS= read -r more; do
+			line+=$'\n'$more
+		done
 		line=${line//[[:cntrl:]]/?}
 		line=${line//$'\xc2'[$'\x80'-$'\x9f']/?}
 		if [[ $line == 'Tracing; Ctrl-C ends.' ]]; then
@@ -82,12 +104,17 @@ format_report() {
 			printf '%s\n' "$line"
 		fi
 	done
+	! $LOST
 }
 
 # The tracer's own messages, less one that bpftrace prints in containers and that means nothing.
+# Fails if one tells of a loss, since the tracer itself exits with 0.
 pass_messages() {
 	local LC_ALL=C line
+	local losses='[0-9] ([a-z]+ )*drops?( |$)|error on enabled probe|skipped probes: [1-9]|transport failures|Lost [0-9]+ events'
 	while IFS= read -r line || [[ -n $line ]]; do
 		[[ $line == *"couldn't set RLIMIT_MEMLOCK"* ]] || printf '%s\n' "${line//[[:cntrl:]]/?}"
+		[[ ! $line =~ $losses ]] || LOST=true
 	done
+	! $LOST
 }

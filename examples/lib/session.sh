@@ -1,24 +1,28 @@
 # shellcheck shell=bash
 # One run: hold the command, attach the tracer, release the command, and collect the report.
 
-INTERRUPTED=false
+# A twentieth of a second. sleep would be a process, which a signal to the group would kill.
+pause() {
+	read -r -t 0.05 -u "$IDLE" || true
+	handle_signals
+}
 
 # wait_for_flag FLAG PID: fails if the process ends, or the user gives up, first.
 wait_for_flag() {
 	until [[ -e $1 ]]; do
 		! $INTERRUPTED || return
 		is_running "$2" || [[ -e $1 ]] || return
-		sleep 0.02 || true
+		pause
 	done
 }
 
 # reap PID: its exit status, however many signals come first.
 reap() {
 	while is_running "$1"; do
-		wait "$1" 2>/dev/null || true
+		pause
 	done
-	wait "$1" 2>/dev/null
-}
+	wait "$1"
+} 2>/dev/null
 
 # Descriptor 3 gets the report.
 open_report() {
@@ -31,97 +35,131 @@ open_report() {
 	fi
 }
 
-# Sets PID. The command starts when a line is written to descriptor 8, and never if that closes.
-hold_command() {
-	mkfifo "$WORK/go"
-	exec 8<>"$WORK/go"
-	# A background job would lose standard input and ignore Ctrl-C.
-	(
-		trap - INT QUIT
-		exec_holder "$WORK/held"
-	) <&0 9<"$WORK/go" 8>&- 3>&- &
-	PID=$!
-	wait_for_flag "$WORK/held" "$PID" || die "could not start '${COMMAND[0]}'"
-}
-
 # Sets TRACER_PID, and REPORT_PID and MESSAGES_PID, which read its output to the end.
 start_tracer() {
 	mkfifo "$WORK/output" "$WORK/messages"
 	(
-		trap '' INT TERM HUP
+		trap '' "${SIGNALS[@]}"
 		format_report "$WORK/attached"
 	) <"$WORK/output" >&3 8>&- &
 	REPORT_PID=$!
 	(
-		trap '' INT TERM HUP
+		trap '' "${SIGNALS[@]}"
 		pass_messages
 	) <"$WORK/messages" >&2 8>&- &
 	MESSAGES_PID=$!
-	exec_tracer >"$WORK/output" 2>"$WORK/messages" 3>&- 8>&- &
+	# A second signal makes a tracer drop its report, so it gets a process group of its own.
+	set -m
+	exec_tracer </dev/null >"$WORK/output" 2>"$WORK/messages" 3>&- 8>&- &
 	TRACER_PID=$!
+	set +m
 }
 
-# A tracer ends by itself once its target has gone, so that case gets time before the signal.
-# bpftrace can miss a signal, so it gets more than one.
-stop_tracer() {
-	local ticks=0 first=0
-	$INTERRUPTED || first=20
-	while is_running "$TRACER_PID"; do
-		if ((ticks == first)) || { [[ $TRACER == bpftrace ]] && ((ticks > first && ticks % 60 == 0)); }; then
-			kill -TERM "$TRACER_PID" 2>/dev/null || true
-		fi
-		sleep 0.05 || true
-		((++ticks))
+# Waits for five seconds at most, until the tracer sleeps and all that it has written is read.
+let_tracer_catch_up() {
+	local ticks
+	for ((ticks = 0; ticks < 100; ticks++)); do
+		is_running "$TRACER_PID" || return 0
+		is_busy "$TRACER_PID" || read -r -t 0 <>"$WORK/output" || return 0
+		pause
 	done
+	return 1
 }
 
-# Fails if the tracer did, or if its report could not be written.
+# A signal makes bpftrace drop whatever it has yet to print, and still exit with 0. So it gets one
+# only if its target runs on, since it ends by itself otherwise, and is held still meanwhile so that
+# it cannot begin its report. Fails if it was behind.
+stop_bpftrace() {
+	local status=0
+	is_running "$PID" || return 0
+	let_tracer_catch_up || status=1
+	kill -STOP "$TRACER_PID" || return 0
+	if is_running "$PID"; then kill -TERM "$TRACER_PID"; else status=0; fi
+	kill -CONT "$TRACER_PID"
+	return "$status"
+} 2>/dev/null
+
+# DTrace and SystemTap print all that they hold after one signal.
+stop_other_tracer() {
+	local ticks
+	for ((ticks = 0; ticks < 20; ticks++)); do
+		if is_running "$PID" || ! is_running "$TRACER_PID"; then break; fi
+		pause
+	done
+	until let_tracer_catch_up; do
+		! is_running "$PID" || break
+	done
+	kill -TERM "$TRACER_PID" 2>/dev/null || true
+}
+
+# Fails if the tracer did, if it lost anything, or if its report could not be written.
 finish_tracer() {
 	local status=0
-	stop_tracer
-	reap "$TRACER_PID" || status=$?
-	reap "$REPORT_PID" || status=$?
-	reap "$MESSAGES_PID" || true
+	if [[ $TRACER != bpftrace ]]; then
+		stop_other_tracer
+	elif ! stop_bpftrace; then
+		say 'bpftrace was still behind when the trace ended, so its last rows are missing'
+		status=1
+	fi
+	reap "$TRACER_PID" || status=1
+	reap "$REPORT_PID" || status=1
+	reap "$MESSAGES_PID" || status=1
 	return "$status"
 }
 
-# Ctrl-C reaches a command from the terminal; other signals have to be passed on.
-on_signal() {
-	INTERRUPTED=true
-	[[ $1 == INT || ${#COMMAND[@]} == 0 || -z $PID ]] || kill -"$1" "$PID" 2>/dev/null || true
+# The timer's input closes with the launcher, so that it is not left behind.
+start_timer() {
+	exec 4> >(
+		trap '' "${SIGNALS[@]}"
+		exec >/dev/null 2>&1 3>&- 8>&-
+		read -r -t "$DURATION" || (($? < 128)) || : >"$WORK/time-up"
+	)
+}
+
+# Returns when the target or the tracer has ended, the time is up, or the user has had enough.
+watch_target() {
+	local ticks=0
+	while ! $INTERRUPTED && [[ ! -e $WORK/time-up ]] && is_running "$PID" && is_running "$TRACER_PID"; do
+		warn_of_children $((ticks++ % 20 == 0))
+		pause
+	done
 }
 
 run_session() {
 	local status=0
 	STRING_SIZE=${BPFTRACE_STRLEN:-$(job_header "$JOB" 'Usage: BPFTRACE_STRLEN=\([0-9]*\) .*')}
 	STRING_SIZE=${STRING_SIZE:-64}
+	[[ -n $PID ]] || check_command
 	choose_tracer
 	find_library
+	check_provider
 	check_privilege
 	open_report
 
 	WORK=$(mktemp -d "${TMPDIR:-/tmp}/probesmith-example.XXXXXX")
 	trap 'rm -rf -- "$WORK"' EXIT
-	trap 'on_signal INT' INT
-	trap 'on_signal TERM' TERM
-	trap 'on_signal HUP' HUP
+	mkfifo "$WORK/idle"
+	exec {IDLE}<>"$WORK/idle"
+	catch_signals
 
 	[[ -n $PID ]] || hold_command
 	start_tracer
 	if ! wait_for_flag "$WORK/attached" "$REPORT_PID"; then
-		finish_tracer || true
+		kill -TERM "$TRACER_PID" 2>/dev/null || true
+		reap "$MESSAGES_PID" || true
 		die "$TRACER did not attach${COMMAND[0]:+, so the command was not run}"
 	fi
-	say "$TRACER attached to process $PID; Ctrl-C ends"
-	((${#COMMAND[@]} == 0)) || echo >&8
+	say "$TRACER attached to process $PID; Ctrl-C ends" || true
+	[[ -z $DURATION ]] || start_timer
+	((${#COMMAND[@]} == 0)) || release_command
 
-	while ! $INTERRUPTED && is_running "$PID" && is_running "$TRACER_PID"; do
-		sleep 0.1 || true
-	done
+	watch_target
+	((${#COMMAND[@]} == 0)) || collect_command
 	if ! finish_tracer; then
-		say "$TRACER failed or its report could not be written, so the report may be incomplete"
+		say "the report is incomplete: $TRACER failed or lost events, or its output could not be written"
 		status=1
 	fi
-	((${#COMMAND[@]} == 0)) || reap "$PID" || status=$?
+	((${#COMMAND[@]} == 0)) || end_as_command "$status"
+	! $AT_RISK || is_running "$PID" || say "process $PID has ended, and the probes may have crashed it"
 	return "$status"
 }

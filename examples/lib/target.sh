@@ -1,19 +1,59 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # The files beside this one use its variables.
 # The traced process: which file holds its probes, and how a command waits for the tracer.
 
 probes() {
 	"${PROBESMITH_BIN:-probesmith}" probes "$@"
 }
 
-# A process that has exited but has not been waited for counts as gone.
+# read_stat PID: sets STAT to the fields of /proc/PID/stat that follow the name, the state first.
+read_stat() {
+	local text=''
+	{ read -r -d '' text <"/proc/$1/stat"; } 2>/dev/null || true
+	# shellcheck disable=SC2206 # They are numbers.
+	STAT=(${text##*) })
+}
+
+# A process that has exited but has not been waited for counts as gone, once all its threads have.
 is_running() {
-	local state
 	if [[ -d /proc/self/fdinfo ]]; then
-		{ read -r -d '' state <"/proc/$1/stat"; } 2>/dev/null || true
-		[[ -n ${state-} && ${state##*) } != Z* ]]
+		read_stat "$1"
+		((${#STAT[@]})) && [[ ${STAT[0]} != Z || ${STAT[17]} -gt 1 ]]
 	else
 		kill -0 "$1" 2>/dev/null
 	fi
+}
+
+is_busy() {
+	read_stat "$1"
+	[[ ${STAT[0]-} == [RD] ]]
+}
+
+# Sets CHILDREN, with no subshell: one that dies of a SIGHUP to the group sends it to every job again.
+find_children() {
+	local process
+	for process in /proc/[0-9]*; do
+		read_stat "${process#/proc/}"
+		[[ ${STAT[1]-} != "$PID" ]] || CHILDREN+=("${process#/proc/}")
+	done
+}
+
+# warn_of_children SEARCH: looks through every process only if SEARCH is 1.
+#
+# A tracer attaches to one process, or to every process on the machine that runs the interpreter.
+# The second would slow strangers down, so children are left out, and the user is told once.
+warn_of_children() {
+	local CHILDREN=()
+	[[ -z ${WARNED_OF_CHILDREN-} && -d /proc/self/fdinfo ]] || return 0
+	(($1 == 0)) || find_children
+	# A child that came and went since the last look has added to its parent's count of faults.
+	read_stat "$PID"
+	: "${CHILD_FAULTS:=${STAT[8]-}}"
+	((${#CHILDREN[@]})) || [[ ${STAT[8]-$CHILD_FAULTS} != "$CHILD_FAULTS" ]] || return 0
+
+	WARNED_OF_CHILDREN=1
+	((${#CHILDREN[@]} <= 8)) || CHILDREN=("${CHILDREN[@]:0:8}" ...)
+	say "the report leaves out the children of process $PID${CHILDREN[0]:+ (${CHILDREN[*]})}: an example traces one process" \
+		"Give a worker's own id to -p, or use 'probesmith calls', which follows children." || true
 }
 
 # first_interpreter WORD...: the path of the first word that names a perl or a ruby.
@@ -36,14 +76,12 @@ command_interpreter() {
 		die "cannot tell which $LANGUAGE_OF_JOB '${COMMAND[0]}' will run" 'Name it with --interpreter.'
 }
 
-# Sets LIBRARY. Where DTrace is native it finds the probes by itself, and LIBRARY stays empty.
+# Sets LIBRARY, and PROBES to its list of probes. Where DTrace is native it finds the probes by
+# itself, and both stay empty.
 find_library() {
 	local provider
-	LIBRARY=''
+	LIBRARY='' PROBES=''
 	LANGUAGE_OF_JOB=$(job_language "$JOB")
-	if [[ -z $PID ]] && ! [[ -x $(type -P -- "${COMMAND[0]}") ]]; then
-		die "cannot run '${COMMAND[0]}': there is no such program"
-	fi
 	[[ $OSTYPE == linux* ]] || return 0
 
 	if [[ -n $PID ]]; then
@@ -52,10 +90,35 @@ find_library() {
 		[[ -n $INTERPRETER ]] || INTERPRETER=$(command_interpreter) || exit 1
 		LIBRARY=$(probes --library "$INTERPRETER") || exit 1
 	fi
-	provider=$(probes "$LIBRARY" 2>/dev/null | awk 'NR == 2 { print $1 }') || true
+	PROBES=$(probes "$LIBRARY" 2>/dev/null) || true
+	provider=$(awk 'NR == 2 { print $1 }' <<<"$PROBES")
 	[[ ${provider:-$LANGUAGE_OF_JOB} == "$LANGUAGE_OF_JOB" ]] ||
 		die "$JOB is a job for ${LANGUAGE_OF_JOB^}, but the target runs ${provider^}" \
 			"'probesmith example' lists the jobs of each language."
+}
+
+lacks_probe() {
+	[[ -n $PROBES ]] && ! awk -v name="$1" '$2 == name { found = 1 } END { exit !found }' <<<"$PROBES"
+}
+
+# Sets AT_RISK if the job arms upstream's probes for calls, which can crash a process.
+check_provider() {
+	local ours=xs-entry danger
+	AT_RISK=false
+	[[ $LANGUAGE_OF_JOB == perl ]] || ours=inline-cache-miss
+	if [[ $JOB == dies ]] && lacks_probe exception && ! lacks_probe die; then
+		say "$LIBRARY has no exception probe, so every rethrow counts, at its own line" \
+			"'probesmith build perl' makes a Perl that has it."
+		RENAME_PROBE='s/:exception$/:die/; s/mark("exception")/mark("die")/'
+	fi
+	lacks_probe "$ours" && grep -Eq '^usdt:.*:(sub|c?method)__(entry|return)' "$(job_script "$JOB" bpftrace)" ||
+		return 0
+
+	AT_RISK=true
+	danger="$LIBRARY has only upstream's probes for calls, which can crash the process"
+	[[ -z $PID ]] || $FORCE ||
+		die "$danger" "Use 'probesmith build $LANGUAGE_OF_JOB', or --force to risk it."
+	say "$danger" "'probesmith build $LANGUAGE_OF_JOB' makes a ${LANGUAGE_OF_JOB^} that is safe to trace."
 }
 
 # exec_holder FLAG: create FLAG, wait for a line on descriptor 9, then become COMMAND.

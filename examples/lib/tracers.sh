@@ -50,15 +50,19 @@ exec_bpftrace() {
 	# A script's second parameter is its own argument if it takes one, else the pid.
 	! grep -q '[$]2' "$1" || words+=("${2-$PID}")
 
+	# The kernel reports lost events only with the next event on the same processor, and bpftrace
+	# can overlook a signal until its next event. These empty events see to both.
+	echo 'profile:hz:20 { printf(""); }' >>"$1"
+
 	export BPFTRACE_STRLEN=$STRING_SIZE
 	export BPFTRACE_MAP_KEYS_MAX=$MAP_SIZE
 	export BPFTRACE_PERF_RB_PAGES=${BPFTRACE_PERF_RB_PAGES:-1024}
 
 	# Containers seldom mount tracefs, which tracepoints need. This mount ends with bpftrace.
 	if [[ ! -d /sys/kernel/tracing/events ]] && unshare --mount true 2>/dev/null; then
-		exec unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing; exec "$@"' sh "${words[@]}"
+		exec "${TETHER[@]}" unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing; exec "$@"' sh "${words[@]}"
 	fi
-	exec "${words[@]}"
+	exec "${TETHER[@]}" "${words[@]}"
 }
 
 # exec_dtrace SCRIPT [ARGUMENT]
@@ -66,16 +70,21 @@ exec_dtrace() {
 	local options=()
 	# With no library to preload, a command's probes appear only after it is released.
 	[[ -n $LIBRARY || ${#COMMAND[@]} == 0 ]] || options=(-Z)
-	exec "$TRACER_PROGRAM" "${options[@]}" -p "$PID" -s "$@"
+	exec "${TETHER[@]}" "$TRACER_PROGRAM" "${options[@]}" -p "$PID" -s "$@"
 }
 
 # exec_systemtap SCRIPT [ARGUMENT]
 exec_systemtap() {
-	exec "$TRACER_PROGRAM" "${STAP_OPTIONS[@]}" -x "$PID" "$1" "$LIBRARY" "${@:2}"
+	exec "${TETHER[@]}" "$TRACER_PROGRAM" "${STAP_OPTIONS[@]}" -x "$PID" "$1" "$LIBRARY" "${@:2}"
 }
 
 exec_tracer() {
-	local arguments=()
+	local arguments=() script
+	script=$(job_script "$JOB" "$TRACER")
+	sed "${RENAME_PROBE-}" "$script" >"$WORK/${script##*/}"
+	# A launcher that is killed must not leave its probes armed.
+	TETHER=()
+	! setpriv --pdeathsig TERM true 2>/dev/null || TETHER=(setpriv --pdeathsig TERM)
 	[[ $JOB != slow-subs ]] || arguments=("${LIMIT:-100}")
-	"exec_$TRACER" "$(job_script "$JOB" "$TRACER")" "${arguments[@]}"
+	"exec_$TRACER" "$WORK/${script##*/}" "${arguments[@]}"
 }

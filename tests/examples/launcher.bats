@@ -2,25 +2,7 @@
 # probesmith example: how it finds a tracer and a target, and what it says when it cannot.
 # shellcheck disable=SC2016 # The dollars belong to Perl.
 
-load ../helpers/common
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	STARTED=()
-}
-
-teardown() {
-	((${#STARTED[@]} == 0)) || kill "${STARTED[@]}" 2>/dev/null || true
-}
-
-need_bpftrace() {
-	need_perl && need_program bpftrace && need_tracing
-}
-
-# row COUNT SUB FILE: as the subs job prints it.
-row() {
-	printf '%8u %-20s %s' "$@"
-}
+load launcher
 
 # path_without PROGRAM...: a PATH that has everything else.
 path_without() {
@@ -65,6 +47,9 @@ path_without() {
 		-p 1|name a job
 		subs --limit 5 -p 1|for slow-subs only
 		slow-subs --limit 1.5 -p 1|whole number
+		subs -d 0 -p 1|-d takes seconds
+		subs --duration=1m -p 1|-d takes seconds
+		subs -d 1|-d needs
 	END
 }
 
@@ -89,8 +74,11 @@ path_without() {
 	assert_contains "$output" 'has no probes' 'probesmith build perl'
 	run -1 "$PROBESMITH" example methods --interpreter "$PERL_BIN" -- "$PERL_BIN" -e 'mkdir "ran"'
 	assert_contains "$output" 'a job for Ruby, but the target runs Perl'
-	run -1 "$PROBESMITH" example subs -- ./missing
+	run -127 "$PROBESMITH" example subs -- ./missing
 	assert_contains "$output" 'no such program'
+	touch plain
+	run -126 "$PROBESMITH" example subs -- ./plain
+	assert_contains "$output" 'not an executable file'
 	run -1 "$PROBESMITH" example subs -p 999999999
 	assert_contains "$output" 999999999
 	run -1 "$PROBESMITH" example subs -o missing/report -- "$PERL_BIN" -e 'mkdir "ran"'
@@ -132,24 +120,80 @@ path_without() {
 
 @test 'a signal ends the tracing with a report, and the process runs on' {
 	need_bpftrace
-	local perl tracer
-	mkfifo input
-	"$PERL_BIN" -e '$| = 1; sub echo { print @_ } echo("ready\n"); echo($_) while <>' <input >output 3>&- &
-	perl=$!
-	STARTED+=("$perl")
-	exec 4>input
-	wait_until grep -qs ready output
-	"$PROBESMITH" example subs -p "$perl" >report 2>messages 3>&- 4>&- &
-	tracer=$!
-	wait_until grep -qs attached messages
+	start_perl 1
+	start_example subs -p "$TARGET"
 	echo traced >&4
 	wait_until grep -qs traced output
 
-	kill -TERM "$tracer"
-	wait "$tracer"
+	kill -TERM "$LAUNCHER"
+	wait "$LAUNCHER"
 	assert_contains "$(<report)" "$(row 1 echo -e)"
 	echo after >&4
 	exec 4>&-
-	wait "$perl"
+	wait "$TARGET"
 	assert_equal "$(<output)" $'ready\ntraced\nafter'
+}
+
+@test '-d ends the tracing with a report, and the process runs on' {
+	need_bpftrace
+	start_perl 'sub tick {} until (-e "stop") { print "ready\n"; tick(); select undef, undef, undef, 0.01 }'
+	run -0 "$PROBESMITH" example subs -d 0.5 -p "$TARGET" 4>&-
+	assert_contains "$output" ' tick '
+	refute_contains "$output" children
+	kill -0 "$TARGET"
+}
+
+@test 'after -d a command runs on untraced, and its status still counts' {
+	need_bpftrace
+	run -5 "$PROBESMITH" example subs -d.2 -o report -- "$PERL_BIN" -e \
+		'sub late {} alarm 120; select undef, undef, undef, 0.05 until -s "report"; late(); exit 5'
+	assert_contains "$(<report)" 'Subs called into:'
+	refute_contains "$(<report)" late
+}
+
+@test "it says that a server's workers are left out, and names them" {
+	need_bpftrace
+	start_perl 'if (!fork) { print "worker $$\n"; <STDIN>; exit }'
+	wait_until grep -qs worker output
+	run -0 "$PROBESMITH" example subs -d 0.5 -p "$TARGET" 4>&-
+	assert_contains "$output" "leaves out the children of process $TARGET ($(sed -n 's/^worker //p' output))"
+}
+
+@test 'it says so too of a child that is soon gone' {
+	need_bpftrace
+	run -0 "$PROBESMITH" example subs -o report -- "$PERL_BIN" -e 'fork or exit; wait; sleep 2'
+	assert_contains "$output" 'leaves out the children'
+}
+
+@test "upstream's method probes are armed in a running Ruby only with --force" {
+	need_program bpftrace /usr/bin/ruby
+	need_tracing
+	local ruby
+	cp "$(ldd /usr/bin/ruby | awk '/libruby/ { print $3 }')" .
+	export LD_LIBRARY_PATH=$PWD
+	/usr/bin/ruby --disable-gems -e 'File.write("ready", ""); sleep' 3>&- &
+	ruby=$!
+	STARTED+=("$ruby")
+	wait_until test -e ready
+
+	for job in methods method-time method-flow; do
+		run -1 "$PROBESMITH" example "$job" -d 0.1 -p "$ruby"
+		assert_contains "$output" 'can crash the process' --force
+		refute_contains "$output" bpftrace
+	done
+	run "$PROBESMITH" example methods -d 0.1 --force -p "$ruby"
+	assert_contains "$output" 'can crash the process' bpftrace
+	run "$PROBESMITH" example methods -- /usr/bin/ruby -e 1
+	assert_contains "$output" 'can crash the process' bpftrace
+	run -0 "$PROBESMITH" example gc-pauses -d 0.1 -p "$ruby"
+	refute_contains "$output" crash
+}
+
+@test 'dies falls back on the die probe in a Perl that has no exception probe' {
+	need_bpftrace
+	"$PERL_BIN" -0777 -pe 's/perl\0exception\0/perl\0something\0/' \
+		"$("$PROBESMITH" prefix --tree perl)/miniperl" >miniperl
+	chmod +x miniperl
+	run -0 "$PROBESMITH" example dies -- ./miniperl -e 'eval { die "two\nlines\n" } for 1, 2'
+	assert_contains "$output" 'has no exception probe' '       2 -e:1 two?lines?'
 }
