@@ -35,12 +35,14 @@ check_scripts() {
 
 # check_tapset LANGUAGE INTERPRETER
 check_tapset() {
-	local folder=${2%/bin/*}/share/systemtap/tapset library probe
+	local folder=${2%/bin/*}/share/systemtap/tapset library probe probes
 	elaborate -I "$folder" "$BATS_TEST_DIRNAME/workloads/$1-tapset.stp"
 
 	library=$(sed -n 's/^probe .* = process("\(.*\)").mark.*/\1/p' "$folder/$1.stp" | sort -u)
 	[[ ! -L $library && $library -ef $("$PROBESMITH" probes --library "$2") ]]
-	for probe in $(readelf --notes "$library" | awk '$1 == "Name:" { print $2 }' | sort -u); do
+	mapfile -t probes < <(readelf --notes "$library" | awk '$1 == "Name:" { print $2 }' | sort -u)
+	((${#probes[@]} >= 10))
+	for probe in "${probes[@]}"; do
 		grep -qF "mark(\"$probe\")" "$folder/$1.stp" || fail "no alias for $probe"
 	done
 }

@@ -40,7 +40,7 @@ my @checks = (
     [ die => qq{eval { die "one\\n" };\neval { die "two" }}, "one\n|-e|1", "two at -e line 2.\n|-e|2" ],
     [ die => 'die "uncaught\n"',                             "uncaught\n|-e|1" ],
     [ die => 'my $x = 0; eval { 1 / $x }', "Illegal division by zero at -e line 1.\n|-e|1" ],
-    [ die => 'sub never { 1 / 0 }' ],
+    [ die => 'sub never { 1 / 0 } eval { die "ran\n" }', "ran\n|-e|1" ],
     [ die => 'eval { die [] }; eval { die bless {}, "E" }', 'ARRAY(ADDRESS)|-e|1', 'E=HASH(ADDRESS)|-e|1' ],
     [
         die => 'package E { use overload q{""} => sub { exit 9 } } eval { die bless [], "E" }',
@@ -94,6 +94,7 @@ eval { die 'x' x 4093 . "\x{263a}" };
 __ANON__();
 END
 my @recordings = by_program( $recorder->stop );
+is scalar @recordings, @checks + 3, 'every program was recorded';
 
 for my $check (@checks) {
     my ( $probe, $code, @expected ) = @$check;

@@ -21,6 +21,8 @@ sub read_case ($file) {
     my %case = ( file => $file );
     my $text = slurp($file);
     push $case{$1}->@*, $2 while $text =~ /\G# ([\w-]+): (.*)\n/g;
+    my @unknown = grep { !/^(?:file|want|trace|want-package|sub|ignore|needs|note)$/ } keys %case;
+    die "$file has an unknown header: @unknown\n" if @unknown;
     die "$file expects nothing\n" if !$case{want} && !$case{trace};
     return \%case;
 }
@@ -76,6 +78,7 @@ sub summary ( $probe, @events ) {
 }
 
 my @cases = grep { is_runnable($_) } map { read_case($_) } glob '*.pl';
+cmp_ok scalar @cases, '>', 60, 'the cases were found';
 my @alone = ( Recorder::call_probes(), qw(die exception loading-file loaded-file load-done) );
 my %perls = map { $_ => $idle->private_copy } 'all', @alone;
 

@@ -32,7 +32,7 @@ my @checks = (
     [ 'an uncaught one',                       '|die "a"',                    'a -e:2' ],
     [ "one of Perl's",          'my $x = 0; eval { 1 / $x }',                'Illegal division by zero -e:1' ],
     [ 'one of an XS sub',       'eval { utf8::encode() }',                   'Usage: utf8::encode(sv) -e:1' ],
-    [ 'a folded constant',      'sub never { 1 / 0 }' ],
+    [ 'a folded constant',      'sub never { 1 / 0 } die "a"',                       'a -e:1' ],
     [ 'a statement optimised away', 'if (!@ARGV) {||die "a" }',              'a -e:3' ],
 
     [ 'a handler that rethrows', '$SIG{__DIE__} = sub { die @_ };|eval { die "a" }',              'a -e:2' ],

@@ -12,7 +12,7 @@ use Test::More;
 use Interpreter;
 use Nesting qw(by_program nesting_faults trace);
 use Recorder;
-use Support qw(capture must spew top_srcdir);
+use Support qw(must spew top_srcdir);
 
 Recorder::need_tracing();
 my $perl = Interpreter->under_test->private_copy;
@@ -28,8 +28,8 @@ spew( "$dir/provider.c", <<'END' );
 END
 my @strict = qw(-O2 -Wall -Wextra -Wc++-compat -Wdeclaration-after-statement -Wshadow -Werror
     -Wno-unused-function);
-is capture( @cc, @strict, ( map { ( '-iquote', top_srcdir . "/providers/$_" ) } qw(perl meter) ),
-    '-c', "$dir/provider.c", '-o', "$dir/provider.o" )->{output}, '',
+is must( @cc, @strict, ( map { ( '-iquote', top_srcdir . "/providers/$_" ) } qw(perl meter) ),
+    '-c', "$dir/provider.c", '-o', "$dir/provider.o" ), '',
     'the provider compiles without a warning';
 
 my %variants = ( plain => [], PERL_CORE => ['-DPERL_CORE'] );

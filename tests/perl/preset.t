@@ -22,12 +22,14 @@ copy_tree( $tree, "$dir/tree", 1 );
 # Left out are those that measure time, and the slowest, which repeat one operation on much data.
 my $left_out = qr{^re/(?:uniprops|fold_grind|speed|pat_psycho)|_thr\.t$};
 my @files    = grep { !/$left_out/ } map {s{.*/t/}{}r} glob "'$dir'/tree/t/{class,op,re}/*.t";
+@files > 200 or BAIL_OUT('the test files were not found');
 
 run_suite( "$dir/tree", "$dir/log", 2, @files );
 my $log     = slurp("$dir/log");
 my $results = parse_log($log) or BAIL_OUT("the suite did not finish:\n$log");
 
 like $results->{files}{$_}, qr/^(?:ok|skipped)$/, "t/$_" for @files;
+cmp_ok scalar( grep { $_ eq 'ok' } values $results->{files}->%* ), '>', 200, 'most files were not skipped';
 diag $log =~ s/^.* ok\n//gmr if !Test::More->builder->is_passing;
 
 done_testing;

@@ -26,6 +26,7 @@ setup() {
 	expect "$worst" true before.json
 	expect 'f("discounts").calls / f("catalogue").calls | round' 20 before.json
 	expect_exact after.json
+	expect 'f("catalogue").calls > 0' true after.json
 	expect "$worst" false after.json
 }
 
@@ -35,7 +36,7 @@ setup() {
 
 @test "the megamorphic site is the worst, and hits after the fix" {
 	expect_exact cache.json
-	expect '.sites[0] | [.method, .line, (.classes | length), .hits < .misses / 100]' '["cents",12,8,true]' cache.json
+	expect '.sites[0] | [.method, .line, (.classes | length), .hits * 100 < .misses]' '["cents",12,8,true]' cache.json
 	expect_exact mended.json
 	expect 'site("cents") | .hits / .misses | round' 49 mended.json
 }
