@@ -28,6 +28,7 @@ INTERPRETER_TESTS += \
 	tests/ruby/examples.bats \
 	tests/ruby/installed.bats \
 	tests/ruby/probes.bats \
+	tests/ruby/reports.bats \
 	tests/ruby/tracepoint.bats
 
 EXTRA_DIST += \
@@ -38,6 +39,7 @@ EXTRA_DIST += \
 	tests/ruby/examples.bats \
 	tests/ruby/installed.bats \
 	tests/ruby/probes.bats \
+	tests/ruby/reports.bats \
 	tests/ruby/series.bats \
 	tests/ruby/tracepoint.bats \
 	tests/ruby/builds \

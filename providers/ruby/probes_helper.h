@@ -84,10 +84,12 @@ vm_probe_any_p(void)
 #endif
 
 /*
- * A frame whose entry was probed, and whose return therefore is.  `leave` tests this flag
- * together with VM_FRAME_FLAG_FINISH, so the return probes cost it nothing.
+ * A frame whose return is to be seen, because its entry was, or because a watcher may have taken it
+ * from YJIT.  `leave` tests these flags together with VM_FRAME_FLAG_FINISH, so they cost nothing.
  */
-#define VM_FRAME_FLAG_PROBED 0x8000
+#define VM_FRAME_FLAG_ENTERED 0x8000
+#define VM_FRAME_FLAG_DISPLACED 0x4000
+#define VM_FRAME_FLAG_PROBED (VM_FRAME_FLAG_ENTERED | VM_FRAME_FLAG_DISPLACED)
 
 #ifdef MJIT_HEADER
 /* MJIT's code has its own test before each call, and never runs a probed frame. */
@@ -101,6 +103,9 @@ COLDFUNC NOINLINE(void rb_vm_probe_cache_clear(VALUE klass, ID mid));
 COLDFUNC NOINLINE(void rb_vm_probe_cache_check(struct rb_call_data *cd, VALUE recv));
 COLDFUNC NOINLINE(VALUE rb_vm_probe_send(rb_execution_context_t *ec, struct rb_call_data *cd,
                                          VALUE block_handler, bool super));
+#if defined(USE_YJIT) && USE_YJIT
+COLDFUNC NOINLINE(VALUE rb_vm_probe_run_displaced(rb_execution_context_t *ec, rb_jit_func_t func));
+#endif
 #endif
 
 /* The frame of a method was just pushed. */
@@ -118,7 +123,10 @@ COLDFUNC NOINLINE(VALUE rb_vm_probe_send(rb_execution_context_t *ec, struct rb_c
     VM_PROBE_IF(VM_ENV_FLAGS((ec)->cfp->ep, VM_FRAME_FLAG_PROBED), rb_vm_probe_leave(ec, true))
 
 /* Runs the compiled code that continues the current frame after an exception or a `break`. */
-#define VM_PROBE_RUN_HANDLER(ec, func) func(ec, (ec)->cfp)
+#define VM_PROBE_RUN_HANDLER(ec, func) \
+    (UNLIKELY(VM_ENV_FLAGS((ec)->cfp->ep, VM_FRAME_FLAG_DISPLACED)) \
+         ? rb_vm_probe_run_displaced(ec, func) \
+         : (func)(ec, (ec)->cfp))
 
 /* Caches of the method mid (0: any) of klass (Qundef: any) are about to be invalidated. */
 #define VM_PROBE_CACHE_CLEAR(klass, mid) \

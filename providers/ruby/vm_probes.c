@@ -37,9 +37,19 @@ PROBE_GUARD_AT(cmethod_return, 14);
 /* The hooks are declared cold for their callers' sake, which would have GCC make them small. */
 #ifdef __GNUC__
 #define PROBE_HOT __attribute__((hot, noinline)) static
+#define PROBE_APART __attribute__((noinline)) static
 #else
 #define PROBE_HOT static
+#define PROBE_APART static
 #endif
+
+#define PROBE_LOOKUPS_P() \
+    (VM_PROBE_ENABLED(INLINE_CACHE_HIT, hit) || VM_PROBE_ENABLED(INLINE_CACHE_MISS, miss))
+#define PROBE_ENTRIES_P() \
+    (VM_PROBE_ENABLED(METHOD_ENTRY, method_entry) || VM_PROBE_ENABLED(CMETHOD_ENTRY, cmethod_entry))
+#define PROBE_RETURNS_P() \
+    (VM_PROBE_ENABLED(METHOD_RETURN, method_return) || \
+     VM_PROBE_ENABLED(CMETHOD_RETURN, cmethod_return))
 
 /* The compiler's own helpers are hidden from TracePoint too, and take their frames away. */
 static inline bool
@@ -56,6 +66,7 @@ probe_method_frame_p(const rb_control_frame_t *cfp)
 #include "vm_probes_text.c"
 #include "vm_probes_site.c"
 #include "vm_probes_lookup.c"
+#include "vm_probes_jit.c"
 #ifdef VM_PROBE_METER
 #include "vm_probes_meter.c"
 #include "vm_probes_meter_cache.c"
@@ -76,12 +87,6 @@ enum {
 #define PROBE_FIRE_METHOD(NAME, place, ec, frame) \
     RUBY_DTRACE_##NAME((place).klass.ptr, (place).method.ptr, (place).path.ptr, (place).line, \
                        (unsigned long)(uintptr_t)(ec), frame)
-
-#define PROBE_ENTRIES_P() \
-    (VM_PROBE_ENABLED(METHOD_ENTRY, method_entry) || VM_PROBE_ENABLED(CMETHOD_ENTRY, cmethod_entry))
-#define PROBE_RETURNS_P() \
-    (VM_PROBE_ENABLED(METHOD_RETURN, method_return) || \
-     VM_PROBE_ENABLED(CMETHOD_RETURN, cmethod_return))
 
 NOINLINE(static void probe_method_event(const rb_execution_context_t *ec, bool entry,
                                         unsigned long flags));
@@ -133,10 +138,10 @@ probe_enter(rb_execution_context_t *ec)
 {
     const rb_control_frame_t *cfp = ec->cfp;
 
-    if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_PROBED) || !probe_method_frame_p(cfp)) return;
+    if (VM_ENV_FLAGS(cfp->ep, VM_FRAME_FLAG_ENTERED) || !probe_method_frame_p(cfp)) return;
     if (VM_PROBE_METERED_P()) probe_meter_enter(ec);
     if (PROBE_ENTRIES_P()) probe_method_event(ec, true, 0);
-    VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_PROBED);
+    VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_ENTERED);
 }
 
 void
@@ -145,13 +150,30 @@ rb_vm_probe_enter(rb_execution_context_t *ec)
     probe_enter(ec);
 }
 
+/* An interrupt can still raise before the frame is gone; it must not return twice. */
+#define PROBE_FORGET_FRAME(ec) VM_ENV_FLAGS_UNSET((ec)->cfp->ep, VM_FRAME_FLAG_PROBED)
+
+PROBE_APART void
+probe_leave_slowly(rb_execution_context_t *ec, bool unwinding)
+{
+    if (VM_ENV_FLAGS(ec->cfp->ep, VM_FRAME_FLAG_ENTERED) && PROBE_RETURNS_P()) {
+        probe_method_event(ec, false, unwinding ? PROBE_FRAME_UNWIND : 0);
+    }
+    PROBE_FORGET_FRAME(ec);
+    probe_jit_leave(ec);
+}
+
 PROBE_HOT void
 probe_leave(rb_execution_context_t *ec, bool unwinding)
 {
-    if (VM_PROBE_METERED_P()) probe_meter_leave(ec);
-    /* An interrupt can still raise before the frame is gone; it must not return twice. */
-    VM_ENV_FLAGS_UNSET(ec->cfp->ep, VM_FRAME_FLAG_PROBED);
-    if (PROBE_RETURNS_P()) probe_method_event(ec, false, unwinding ? PROBE_FRAME_UNWIND : 0);
+    if (LIKELY(VM_PROBE_METERED_P())) {
+        probe_meter_leave(ec);
+        if (LIKELY(!PROBE_RETURNS_P())) {
+            PROBE_FORGET_FRAME(ec);
+            return;
+        }
+    }
+    probe_leave_slowly(ec, unwinding);
 }
 
 void
@@ -176,7 +198,14 @@ rb_vm_probe_abandon(rb_execution_context_t *ec, const rb_control_frame_t *kept)
 PROBE_HOT VALUE
 probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler, bool super)
 {
-    if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, super);
+    const VALUE *recv = ec->cfp->sp - PROBE_CALL_ARGC(cd) - 1;
+
+    if (!probe_meter_shortcut(cd, ec->cfp->pc, recv)) {
+        if (UNLIKELY(probe_jit_due_p(ec, cd))) {
+            return probe_jit_resume(ec, cd, block_handler, super);
+        }
+        if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, *recv, super);
+    }
 
     const VALUE val = super ? (vm_sendish)(ec, ec->cfp, cd, block_handler, VM_SEARCH_SUPER)
                             : (vm_sendish)(ec, ec->cfp, cd, block_handler, VM_SEARCH_METHOD);
@@ -190,6 +219,26 @@ rb_vm_probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE bloc
                  bool super)
 {
     return probe_send(ec, cd, block_handler, super);
+}
+
+/*
+ * Whether Ruby is defining its core classes, or running the files that are built into it, of which
+ * one loads RubyGems.  A built-in file has no folder, unlike the `require` of RubyGems.
+ */
+static bool
+probe_starting_p(const rb_execution_context_t *ec)
+{
+    static const char built_in[] = "<internal:";
+    const long length = sizeof(built_in) - 1;
+
+    if (!ec->cfp || RUBY_VM_END_CONTROL_FRAME(ec) - ec->cfp < 2) return true;
+
+    const rb_control_frame_t *first = RUBY_VM_END_CONTROL_FRAME(ec) - 2;
+    if (!VM_FRAME_RUBYFRAME_P(first) || !first->pc) return false;
+
+    const VALUE path = rb_iseq_path(first->iseq);
+    return RSTRING_LEN(path) > length && memcmp(RSTRING_PTR(path), built_in, length) == 0 &&
+           !memchr(RSTRING_PTR(path), '/', RSTRING_LEN(path));
 }
 
 void
@@ -207,6 +256,10 @@ rb_vm_probe_cache_clear(VALUE klass, ID mid)
         probe_text_class(&place.klass, klass, true);
     }
     probe_place_locate(&place, GET_EC(), mid);
+    if (probe_starting_p(GET_EC())) {
+        probe_text_literal(&place.path, "");
+        place.line = 0;
+    }
     if (VM_PROBE_METERED_P()) probe_meter_clear(GET_EC(), &place);
     if (RUBY_DTRACE_METHOD_CACHE_CLEAR_ENABLED()) {
         RUBY_DTRACE_METHOD_CACHE_CLEAR(place.klass.ptr, place.path.ptr, place.line,

@@ -49,7 +49,13 @@ union rb_vm_probe_guards {
 #else
 #define VM_PROBE_BELL 3
 #endif
-#define VM_PROBE_HOOKS_MASK 0xffffffU
+#define VM_PROBE_BELL_BIT 0x1000000U
+#define VM_PROBE_HOOKS_MASK 0x3fffffU
+
+/* Between the count of hooks and the bell: why vm_probes_jit.c wants to see one more send. */
+#define VM_PROBE_JIT_WATCHED 0x400000U
+#define VM_PROBE_JIT_RETURNED 0x800000U
+#define VM_PROBE_JIT_BITS (VM_PROBE_JIT_WATCHED | VM_PROBE_JIT_RETURNED)
 
 #if defined(__GNUC__) && defined(__ELF__)
 /* Saves a load through the GOT on every call. */

@@ -12,6 +12,8 @@
 #define PROBE_GLOBAL_HOOKS(ec) rb_vm_global_hooks(ec)
 #endif
 
+#define PROBE_HOOKED_P() ((rb_vm_probe_guards.count.hooks & VM_PROBE_HOOKS_MASK) != 0)
+
 NOINLINE(static void probe_cache_fire(const rb_execution_context_t *ec,
                                       const struct probe_lookup *lookup, VALUE recv));
 
@@ -60,10 +62,7 @@ probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE rec
     /* The compiler's own helpers are hidden from every other event too. */
     if (recv == rb_mRubyVMFrozenCore) return;
     /* Calls made by a hook are for tracers alone. */
-    if (ec->trace_arg && !metered && !VM_PROBE_ENABLED(INLINE_CACHE_HIT, hit) &&
-        !VM_PROBE_ENABLED(INLINE_CACHE_MISS, miss)) {
-        return;
-    }
+    if (!metered && !PROBE_LOOKUPS_P() && (ec->trace_arg || !PROBE_HOOKED_P())) return;
 
     const int saved_errno = errno;
     bool cached = probe_site_find(&lookup.site, ec->cfp, cd);
@@ -80,7 +79,7 @@ probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE rec
     if (cached && metered) probe_meter_lookup(ec, &lookup, cd, shortcut, recv);
     errno = saved_errno;
 
-    if (cached && (rb_vm_probe_guards.count.hooks & VM_PROBE_HOOKS_MASK)) {
+    if (cached && PROBE_HOOKED_P()) {
         probe_cache_run_hooks(ec, PROBE_GLOBAL_HOOKS(ec), &lookup, recv);
         /* Read only now, since a global hook may have freed the list. */
         probe_cache_run_hooks(ec, ec->cfp->iseq->aux.exec.local_hooks, &lookup, recv);
@@ -181,7 +180,7 @@ probe_checked_p(const VALUE *pc, ID mid)
 
 /* A TracePoint can rewrite such an instruction, so a send that may be one has no shortcut. */
 PROBE_HOT void
-probe_cache_send_slowly(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE recv, bool super)
+probe_cache_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE recv, bool super)
 {
     const VALUE *pc = ec->cfp->pc;
     const ID mid = PROBE_CALL_MID(cd);
@@ -190,14 +189,6 @@ probe_cache_send_slowly(rb_execution_context_t *ec, struct rb_call_data *cd, VAL
     if (super || !probe_checked_p(pc, mid)) {
         probe_cache_event(ec, cd, recv, super, plain ? pc : NULL);
     }
-}
-
-static inline void
-probe_cache_send(rb_execution_context_t *ec, struct rb_call_data *cd, bool super)
-{
-    const VALUE *recv = ec->cfp->sp - PROBE_CALL_ARGC(cd) - 1;
-
-    if (!probe_meter_shortcut(cd, ec->cfp->pc, recv)) probe_cache_send_slowly(ec, cd, *recv, super);
 }
 
 static const struct probe_lookup *
@@ -240,8 +231,8 @@ tracepoint_attr_callcache_id(VALUE tpval)
  *  call-seq:
  *     cache_reason -> symbol
  *
- *  For +:inline_cache_hit+, +:monomorphic+ or +:polymorphic+.  For +:inline_cache_miss+, +:cold+,
- *  +:class_changed+, +:singleton+, +:invalidated+ or +:no_method+.
+ *  Why the cache of an +:inline_cache_hit+ or +:inline_cache_miss+ event could or could not answer,
+ *  such as +:monomorphic+ or +:cold+.
  */
 static VALUE
 tracepoint_attr_cache_reason(VALUE tpval)

@@ -29,6 +29,9 @@ probe_jit_on_p(void)
 
 #if RUBY_API_VERSION_CODE >= 30300 && USE_YJIT
 
+/* The meter's shortcuts wait for the bit, so that its first send sets it, with or without YJIT. */
+#define PROBE_METER_ALONE (VM_PROBE_BELL_BIT | VM_PROBE_JIT_WATCHED)
+
 static bool
 probe_watched_p(void)
 {
@@ -36,33 +39,20 @@ probe_watched_p(void)
            PROBE_ENTRIES_P() || PROBE_RETURNS_P();
 }
 
-static void
-probe_jit_divert(rb_atomic_t bit)
-{
-    if (!(rb_vm_probe_guards.count.hooks & bit)) ATOMIC_OR(rb_vm_probe_guards.count.hooks, bit);
-}
-
-/* Gives the bits that it has cleared. */
+/* Gives the bits as they were. */
 static rb_atomic_t
-probe_jit_stop_diverting(void)
+probe_jit_set_bits(rb_atomic_t bits)
 {
     rb_atomic_t *const word = &rb_vm_probe_guards.count.hooks;
     rb_atomic_t seen = *word;
 
-    while (seen & VM_PROBE_JIT_BITS) {
-        const rb_atomic_t found = ATOMIC_CAS(*word, seen, seen & ~VM_PROBE_JIT_BITS);
+    while ((seen & VM_PROBE_JIT_BITS) != bits) {
+        const rb_atomic_t found = ATOMIC_CAS(*word, seen, (seen & ~VM_PROBE_JIT_BITS) | bits);
 
         if (found == seen) break;
         seen = found;
     }
     return seen & VM_PROBE_JIT_BITS;
-}
-
-/* Calls have been watched, so there is work to do when that is over. */
-static void
-probe_jit_watched(void)
-{
-    if (rb_yjit_enabled_p) probe_jit_divert(VM_PROBE_JIT_WATCHED);
 }
 
 static bool
@@ -100,19 +90,13 @@ probe_jit_prepare(const rb_execution_context_t *ec)
 }
 
 /* At a diverted send that the meter has no shortcut for.  True if its frame is to be resumed. */
-static bool
-probe_jit_due_p(const rb_execution_context_t *ec, const struct rb_call_data *cd)
+PROBE_APART bool
+probe_jit_send(const rb_execution_context_t *ec, const struct rb_call_data *cd)
 {
-    if (!rb_yjit_enabled_p) return false;
-    if (!VM_PROBE_METERED_P() && probe_watched_p()) {
-        probe_jit_watched();
-        return false;
-    }
+    const bool watched = probe_watched_p();
+    const rb_atomic_t bits = probe_jit_set_bits(watched ? VM_PROBE_JIT_WATCHED : 0);
 
-    /* The bits would spoil the meter's shortcuts, and it tells us itself when it ends. */
-    const rb_atomic_t bits = probe_jit_stop_diverting();
-    if (!bits || VM_PROBE_METERED_P()) return false;
-
+    if (watched || !bits || !rb_yjit_enabled_p) return false;
     if (bits & VM_PROBE_JIT_WATCHED) {
         const rb_thread_t *th = NULL;
 
@@ -124,10 +108,22 @@ probe_jit_due_p(const rb_execution_context_t *ec, const struct rb_call_data *cd)
     return probe_resumable_p(ec, ec->cfp) && !(vm_ci_flag(cd->ci) & VM_CALL_TAILCALL);
 }
 
-/* Finishes the call that gave val, and jumps to vm_exec(), which enters compiled code. */
-static VALUE
-probe_jit_resume(rb_execution_context_t *ec, VALUE val)
+static inline bool
+probe_jit_due_p(const rb_execution_context_t *ec, const struct rb_call_data *cd)
 {
+    const rb_atomic_t above_hooks = rb_vm_probe_guards.count.hooks & ~VM_PROBE_HOOKS_MASK;
+
+    return above_hooks != PROBE_METER_ALONE && (above_hooks || rb_yjit_enabled_p) &&
+           probe_jit_send(ec, cd);
+}
+
+/* Makes the call to its end, and then jumps to vm_exec(), which enters compiled code. */
+PROBE_APART VALUE
+probe_jit_resume(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_handler,
+                 bool super)
+{
+    VALUE val = rb_vm_probe_send(ec, cd, block_handler, super);
+
     VM_EXEC(ec, val);
     /* A `break` clears these, which the program could notice. */
     if (!NIL_P(ec->errinfo) || ec->raised_flag) return val;
@@ -145,7 +141,9 @@ probe_jit_leave(const rb_execution_context_t *ec)
 
     if (!rb_yjit_enabled_p || probe_watched_p()) return;
     probe_jit_displace(ec, caller);
-    if (probe_resumable_p(ec, caller)) probe_jit_divert(VM_PROBE_JIT_RETURNED);
+    if (probe_resumable_p(ec, caller)) {
+        ATOMIC_OR(rb_vm_probe_guards.count.hooks, VM_PROBE_JIT_RETURNED);
+    }
 }
 
 /* Compiled code pops a frame without a look at its flags, so its callers are resumed from here. */
@@ -168,9 +166,9 @@ rb_vm_probe_run_displaced(rb_execution_context_t *ec, rb_jit_func_t func)
 
 #else /* The other JITs can enter a method only at its start. */
 
-#define probe_jit_watched() ((void)0)
+#define PROBE_METER_ALONE VM_PROBE_BELL_BIT
 #define probe_jit_due_p(ec, cd) false
-#define probe_jit_resume(ec, val) (val)
+#define probe_jit_resume(ec, cd, block_handler, super) Qundef
 #define probe_jit_leave(ec) ((void)0)
 
 #endif

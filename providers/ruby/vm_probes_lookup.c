@@ -15,10 +15,19 @@ enum probe_reason {
     PROBE_SINGLETON,
     PROBE_INVALIDATED,
     PROBE_NO_METHOD,
+    PROBE_REFINED,
 };
 
+/* TracePoint, the probes and the meter all take the names from here. */
 static const char *const probe_reason_names[] = {
-    "monomorphic", "polymorphic", "cold", "class_changed", "singleton", "invalidated", "no_method",
+    [PROBE_MONOMORPHIC] = "monomorphic",
+    [PROBE_POLYMORPHIC] = "polymorphic",
+    [PROBE_COLD] = "cold",
+    [PROBE_CLASS_CHANGED] = "class_changed",
+    [PROBE_SINGLETON] = "singleton",
+    [PROBE_INVALIDATED] = "invalidated",
+    [PROBE_NO_METHOD] = "no_method",
+    [PROBE_REFINED] = "refined",
 };
 
 struct probe_lookup {
@@ -45,7 +54,8 @@ probe_other_class_reason(VALUE klass)
 
 /* What a site's cache held before the lookup, which may free it. */
 struct probe_cache_state {
-    bool empty, dead, same_class, valid;
+    VALUE klass; /* 0 if the cache was dead */
+    bool empty, valid;
 };
 
 static struct probe_cache_state
@@ -54,11 +64,21 @@ probe_cache_state(const struct rb_callcache *cc, VALUE klass)
     const VALUE cached_class = cc->klass;
 
     return (struct probe_cache_state){
+        .klass = cached_class,
         .empty = !vm_cc_markable(cc),
-        .dead = !cached_class,
-        .same_class = cached_class == klass,
         .valid = cached_class == klass && !METHOD_ENTRY_INVALIDATED(vm_cc_cme(cc)),
     };
+}
+
+/*
+ * Since 3.3, vm_call_refined() fills the site with a cache for the class that holds the method.  A
+ * receiver that inherits the method can never hit that.
+ */
+static bool
+probe_cached_for_owner_p(VALUE cached_class, const rb_callable_method_entry_t *cme)
+{
+    return RUBY_API_VERSION_CODE >= 30300 && cached_class == cme->defined_class &&
+           cme->def->type == VM_METHOD_TYPE_REFINED;
 }
 
 static void
@@ -74,10 +94,13 @@ probe_judge(struct probe_lookup *lookup, struct probe_cache_state before, VALUE 
     else if (!cme) {
         lookup->reason = PROBE_NO_METHOD;
     }
-    else if (!before.dead) {
-        lookup->reason = before.same_class ? PROBE_INVALIDATED : probe_other_class_reason(klass);
+    else if (before.klass == klass) {
+        lookup->reason = PROBE_INVALIDATED;
     }
-    else if (history == PROBE_OTHER_CLASS) {
+    else if (probe_cached_for_owner_p(before.klass, cme)) {
+        lookup->reason = PROBE_REFINED;
+    }
+    else if (before.klass || history == PROBE_OTHER_CLASS) {
         lookup->reason = probe_other_class_reason(klass);
     }
     else {

@@ -3,10 +3,11 @@
  * vm_probes_meter.c - Ruby's side of the meter, and its counting of calls.
  *
  * Included from vm_probes.c.  A lane belongs to a Ractor, and a stack to a fiber.  A frame's level
- * is its depth, and it is running for as long as the frame at that depth is flagged as probed.
+ * is its depth, and it is running for as long as the frame at that depth is flagged as entered.
  */
 
 #define METER_JOBS (METER_CALLS | METER_CACHE)
+#define METER_REASON_NAMES probe_reason_names
 #define METER_MAILBOX rb_vm_probe_mailbox
 #define METER_BELL rb_vm_probe_guards.meter.hooks[VM_PROBE_BELL]
 #define METER_CALL_BELL rb_vm_probe_guards.meter.call_bell
@@ -87,7 +88,7 @@ probe_meter_adopt(struct meter_lane *lane, const rb_execution_context_t *ec, int
         if (!me) continue;
         meter_enter(lane, probe_meter_method_key(me), probe_meter_name_method, cfp, NULL, level,
                     true);
-        VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_PROBED);
+        VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_ENTERED);
     }
 }
 
@@ -97,7 +98,7 @@ probe_meter_running_p(const struct meter_frame *frame, const rb_execution_contex
 {
     return frame->level < 0 ||
            (frame->level <= last &&
-            VM_ENV_FLAGS(PROBE_FRAME_AT(ec, frame->level)->ep, VM_FRAME_FLAG_PROBED));
+            VM_ENV_FLAGS(PROBE_FRAME_AT(ec, frame->level)->ep, VM_FRAME_FLAG_ENTERED));
 }
 
 /* Leaves the lane with frames of this fiber, up to that level.  False if there is no room. */

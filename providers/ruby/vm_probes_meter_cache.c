@@ -23,7 +23,7 @@ probe_meter_caches_p(void)
 METER_INLINE bool
 probe_meter_shortcut(const struct rb_call_data *cd, const void *site, const VALUE *recv)
 {
-    const union rb_vm_probe_guards alone = {.meter.hooks[VM_PROBE_BELL] = 1};
+    const union rb_vm_probe_guards alone = {.count.hooks = PROBE_METER_ALONE};
 
     if (rb_vm_probe_guards.any.cache != alone.any.cache) return false;
     if (!meter_wants(METER_CACHE)) return true;

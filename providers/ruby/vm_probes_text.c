@@ -19,50 +19,71 @@ struct probe_place {
     int line;
 };
 
-/* The length of the character at p, or 0 if that is not UTF-8. */
-static int
-probe_char_length(const char *p, const char *end)
+/* The encoding in which to read str.  Bytes that ASCII could be among are taken for UTF-8. */
+static rb_encoding *
+probe_reading(VALUE str)
 {
-    if (ISASCII(*p)) return 1;
+    rb_encoding *enc = rb_enc_from_index(ENCODING_GET(str));
 
-    const int length = rb_enc_precise_mbclen(p, end, rb_utf8_encoding());
+    return enc && rb_enc_mbminlen(enc) > 1 && !rb_enc_dummy_p(enc) ? enc : rb_utf8_encoding();
+}
+
+/* The length of the character at p, or 0 if there is none. */
+static int
+probe_char_length(const char *p, const char *end, rb_encoding *enc)
+{
+    const int length = rb_enc_precise_mbclen(p, end, enc);
+
     return MBCLEN_CHARFOUND_P(length) ? MBCLEN_CHARFOUND_LEN(length) : 0;
 }
 
+/* Whether str is a C string in UTF-8 as it stands.  This also brings its page in for a tracer. */
 static bool
-probe_utf8_p(VALUE str)
+probe_plain_p(VALUE str)
 {
-    if (ENC_CODERANGE(str) == ENC_CODERANGE_7BIT) return true;
+    const char *p = RSTRING_PTR(str), *const end = RSTRING_END(str);
 
-    for (const char *p = RSTRING_PTR(str), *end = RSTRING_END(str); p < end;) {
-        const int length = probe_char_length(p, end);
+    if (memchr(p, '\0', end - p + 1) != end) return false;
+    if (ENC_CODERANGE(str) == ENC_CODERANGE_7BIT) return true;
+    if (probe_reading(str) != rb_utf8_encoding()) return false;
+
+    while (p < end) {
+        const int length = ISASCII(*p) ? 1 : probe_char_length(p, end, rb_utf8_encoding());
         if (!length) return false;
         p += length;
     }
     return true;
 }
 
-/* Copies str between two short affixes, with \xNN for each byte that is not UTF-8. */
+/* Adds to what text->buf holds. */
 static void
-probe_text_compose(struct probe_text *text, const char *prefix, VALUE str, const char *suffix)
+probe_text_add(struct probe_text *text, const char *literal)
+{
+    strlcat(text->buf, literal, sizeof(text->buf));
+}
+
+/* Adds str as UTF-8, with \xNN for a NUL and for each byte that is part of no character. */
+static void
+probe_text_add_string(struct probe_text *text, VALUE str)
 {
     const size_t escape_size = sizeof("\\xNN"); /* also room for any one character */
-    const size_t limit = sizeof(text->buf) - strlen(suffix) - escape_size;
-    size_t used = strlcpy(text->buf, prefix, sizeof(text->buf));
+    const size_t limit = sizeof(text->buf) - sizeof(">>") - escape_size;
+    rb_encoding *const enc = probe_reading(str);
+    size_t used = strlen(text->buf);
 
     for (const char *p = RSTRING_PTR(str), *end = RSTRING_END(str); p < end && used <= limit;) {
-        const int length = probe_char_length(p, end);
-        if (length) {
-            memcpy(text->buf + used, p, length);
-            used += length;
-            p += length;
+        const int length = probe_char_length(p, end, enc);
+        const unsigned int code = length ? rb_enc_mbc_to_codepoint(p, end, enc) : 0;
+
+        if (code) {
+            used += rb_enc_mbcput(code, text->buf + used, rb_utf8_encoding());
         }
         else {
-            used += snprintf(text->buf + used, escape_size, "\\x%02X", (unsigned char)*p++);
+            used += snprintf(text->buf + used, escape_size, "\\x%02X", (unsigned char)*p);
         }
+        p += length ? length : 1;
     }
-    strlcpy(text->buf + used, suffix, sizeof(text->buf) - used);
-    text->ptr = text->buf;
+    text->buf[used] = '\0';
 }
 
 /* A tracer cannot read a page that the process has never touched, so literals are copied. */
@@ -81,14 +102,13 @@ probe_text_string(struct probe_text *text, VALUE str)
         return;
     }
 
-    const volatile char *ptr = RSTRING_PTR(str);
-    (void)ptr[0]; /* it may point at a literal */
-    if (ptr[RSTRING_LEN(str)] == '\0' && probe_utf8_p(str)) {
+    if (probe_plain_p(str)) {
         text->owner = str;
         text->ptr = RSTRING_PTR(str);
     }
     else {
-        probe_text_compose(text, "", str, "");
+        probe_text_literal(text, "");
+        probe_text_add_string(text, str);
     }
 }
 
@@ -113,26 +133,8 @@ probe_attached_module(VALUE klass)
     return RB_TYPE_P(obj, T_CLASS) || RB_TYPE_P(obj, T_MODULE) ? obj : Qnil;
 }
 
-static void
-probe_text_module(struct probe_text *text, VALUE mod, bool metaclass)
-{
-    const char *prefix = metaclass ? "#<Class:" : "", *suffix = metaclass ? ">" : "";
-    const VALUE name = rb_class_path_cached(mod);
-
-    if (!RTEST(name)) {
-        snprintf(text->buf, sizeof(text->buf), "%s#<%s:%p>%s", prefix,
-                 RB_TYPE_P(mod, T_MODULE) ? "Module" : "Class", (void *)mod, suffix);
-        text->ptr = text->buf;
-    }
-    else if (metaclass) {
-        probe_text_compose(text, prefix, name, suffix);
-    }
-    else {
-        probe_text_string(text, name);
-    }
-}
-
 /* The module whose name klass goes by, and whether klass is its singleton class. */
+ALWAYS_INLINE(static VALUE probe_named_module(VALUE klass, bool *metaclass));
 static inline VALUE
 probe_named_module(VALUE klass, bool *metaclass)
 {
@@ -149,6 +151,44 @@ probe_named_module(VALUE klass, bool *metaclass)
     return real ? real : klass;
 }
 
+/* Adds the name of klass, or its address as Module#inspect would. */
+static void
+probe_text_add_class(struct probe_text *text, VALUE klass, bool mark_metaclass)
+{
+    bool metaclass;
+    const VALUE mod = probe_named_module(klass, &metaclass), name = rb_class_path_cached(mod);
+    char address[sizeof("#<Module:0x>") + 2 * sizeof(VALUE)];
+
+    if (metaclass && mark_metaclass) probe_text_add(text, "#<Class:");
+    if (RTEST(name)) {
+        probe_text_add_string(text, name);
+    }
+    else {
+        snprintf(address, sizeof(address), "#<%s:%p>",
+                 RB_TYPE_P(mod, T_MODULE) ? "Module" : "Class", (void *)mod);
+        probe_text_add(text, address);
+    }
+    if (metaclass && mark_metaclass) probe_text_add(text, ">");
+}
+
+/* False if mod is no refinement.  Making one has interned both names, so nothing is allocated. */
+static bool
+probe_text_refinement(struct probe_text *text, VALUE mod)
+{
+    if (!RB_TYPE_P(mod, T_MODULE) || !FL_TEST_RAW(mod, RMODULE_IS_REFINEMENT)) return false;
+
+    const VALUE refined = rb_attr_get(mod, rb_intern("__refined_class__"));
+    const VALUE holder = rb_attr_get(mod, rb_intern("__defined_at__"));
+    if (NIL_P(refined) || NIL_P(holder)) return false;
+
+    probe_text_literal(text, "#<refinement:");
+    probe_text_add_class(text, refined, true);
+    probe_text_add(text, "@");
+    probe_text_add_class(text, holder, true);
+    probe_text_add(text, ">");
+    return true;
+}
+
 /*
  * The singleton class of a module A is "#<Class:A>" if mark_metaclass, else "A".  That of any
  * other object goes by the name of the object's class, since there may be millions of them.
@@ -157,9 +197,17 @@ static void
 probe_text_class(struct probe_text *text, VALUE klass, bool mark_metaclass)
 {
     bool metaclass;
-    const VALUE mod = probe_named_module(klass, &metaclass);
+    const VALUE mod = probe_named_module(klass, &metaclass), name = rb_class_path_cached(mod);
+    const bool marked = metaclass && mark_metaclass;
 
-    probe_text_module(text, mod, metaclass && mark_metaclass);
+    if (!marked && probe_text_refinement(text, mod)) return;
+    if (!marked && RTEST(name)) {
+        probe_text_string(text, name);
+    }
+    else {
+        probe_text_literal(text, "");
+        probe_text_add_class(text, klass, mark_metaclass);
+    }
 }
 
 /* Fills in the method, and the innermost place in Ruby code. */

@@ -37,3 +37,8 @@ setup() {
 	need_extension
 	run_cases jit
 }
+
+@test "a method that outlasts a trace goes back to YJIT" {
+	need_resuming_yjit
+	run_cases resume --yjit
+}

@@ -119,6 +119,25 @@ check 'a refined method' do
   assert_equal(STEADY, reasons { 100.times { assert_equal :refined, site.call(Refined.new) } })
 end
 
+# Since 3.3, Ruby caches a refined method for the class that holds it, whether or not `using` applies.
+REFINED = Cases::VERSION < 3.3 ? STEADY : { cold: 1, refined: 99 }.freeze
+fresh(<<~RUBY)
+  class Heir < Refined; end
+  module Mixed; def f; end; end
+  module Refining; refine(Mixed) { def f; end }; end
+RUBY
+row('an inherited method that is refined elsewhere', REFINED) { Heir.new }
+mixing = class_with('include Mixed')
+row("a module's method that is refined elsewhere", REFINED) { mixing.new }
+extended = Refined.new.extend(Comparable)
+row('a refined method of one object with a singleton class', REFINED) { extended }
+row('a refined class and an unrelated one in turn', CHANGING) { |i| [Refined, one][i % 2].new }
+
+check 'an inherited method whose refinement is in use' do
+  site = fresh('using Refining; ->(x) { x.f }')
+  assert_equal(REFINED, reasons { 100.times { assert_equal :refined, site.call(Heir.new) } })
+end
+
 # Ruby 2 does not cache super.
 { 'def f(x); super; end' => 'x.f(1)', 'def f(...); super(...); end' => 'x.f(1)' }.each do |definition, call|
   check "#{definition} is a second site" do

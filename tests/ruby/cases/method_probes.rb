@@ -65,6 +65,15 @@ flow 'a C method with the wrong number of arguments', '> Kernel#itself, ! Kernel
 flow 'exit', '> Object#f, ! Object#f', 'def f; exit; end; f'
 flow 'a killed thread', '> Object#f, ! Object#f',
      'def f; sleep; end; t = Thread.new { f }; Thread.pass until t.stop?; t.kill.join'
+
+# C code catches these exceptions, and no Ruby frame lies between it and Method#call.
+ABANDONED = '> Method#call, > Object#f, ! Object#f, ! Method#call'
+RAISER = 'def f(*); raise; end; $stderr.reopen(File::NULL); body = method(:f).method(:call)'
+flow 'a finalizer that raises', ABANDONED, "#{RAISER}; ObjectSpace.define_finalizer(Object.new, method(:f))"
+flow 'an at_exit handler that raises', ABANDONED, "#{RAISER}; at_exit { exit true }; at_exit(&body)"
+flow 'an EXIT trap that raises', ABANDONED, "#{RAISER}; at_exit { exit true }; trap(:EXIT, method(:f))"
+flow "a signal's handler that raises", ABANDONED,
+     "#{RAISER}; trap(:USR1, method(:f)); begin; Process.kill(:USR1, $$); sleep; rescue; end"
 flow 'a tail call', '> Object#f, < Object#f, > Object#g, < Object#g',
      'RubyVM::InstructionSequence.compile("def f; g; end; def g; end", "-e", nil, 1, tailcall_optimization: true).eval
       f'

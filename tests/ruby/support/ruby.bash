@@ -6,8 +6,9 @@ unset RUBYOPT RUBYLIB
 run_cases() {
 	local file=$TOP_SRCDIR/tests/ruby/cases/$1.rb result
 	shift
-	result=$("$RUBY_BIN" --disable-gems "$@" "$file" 2>&1 3>&-) || fail "$result" || return
-	assert_contains "$result" 'ok - ' && refute_contains "$result" 'not ok - '
+	result=$("$RUBY_BIN" --disable-gems "$@" "$file" 2>&1 3>&-) || fail "$result"
+	assert_contains "$result" 'ok - '
+	refute_contains "$result" 'not ok - '
 }
 
 # Builds ext/extension.c once for a bats file, and lets every Ruby that the test starts load it.
@@ -19,6 +20,13 @@ need_extension() {
 		-e 'puts RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { |dir| "-isystem#{dir}" }')
 	"${CC:-cc}" -Wall -Wextra -Werror -shared -fPIC "${headers[@]}" -o "$RUBYLIB/extension.so" \
 		"$TOP_SRCDIR/tests/ruby/ext/extension.c"
+}
+
+# Only the YJIT of 3.3 and later can enter a method in the middle.
+need_resuming_yjit() {
+	"$RUBY_BIN" --disable-gems -e 'exit RUBY_VERSION >= "3.3"' || skip 'this Ruby is older than 3.3'
+	[[ $("$RUBY_BIN" --yjit -v 2>&1) == *+YJIT* ]] || skip_or_fail 'this Ruby was built without rustc, so it has no YJIT'
+	need_extension
 }
 
 # copy_tree NAME SPEC [BUILD-OPTION...]: make that build, and a copy of its tree in TREE.
