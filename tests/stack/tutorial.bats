@@ -34,6 +34,10 @@ setup() {
 	assert_contains "$(<transcript)" 'no answer' 'Shop::ask_warehouse (' 'shop.psgi:28)'
 }
 
+@test "a C extension from Debian's vendor_ruby loads" {
+	assert_contains "$(<transcript)" 'SQLite says 42'
+}
+
 @test "the megamorphic site is the worst, and hits after the fix" {
 	expect_exact cache.json
 	expect '.sites[0] | [.method, .line, (.classes | length), .hits * 100 < .misses]' '["cents",12,8,true]' cache.json
