@@ -5,7 +5,17 @@ bats_require_minimum_version 1.5.0
 : "${TOP_SRCDIR:=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)}"
 : "${TOP_BUILDDIR:=$TOP_SRCDIR/_build}"
 : "${PROBESMITH:=$TOP_BUILDDIR/probesmith}"
-export TOP_SRCDIR TOP_BUILDDIR PROBESMITH
+# The build without sanitizers, for a test in which they cannot run: ASan needs terabytes of address space,
+# and its leak check needs /proc and ptrace on its own process.
+: "${PLAIN_PROBESMITH:=$PROBESMITH}"
+export TOP_SRCDIR TOP_BUILDDIR PROBESMITH PLAIN_PROBESMITH
+
+# Under watch-sanitizers, a report is named after the test's folder, file and number.
+if [[ -n ${SANITIZER_REPORTS-} ]]; then
+	report_name=${BATS_TEST_FILENAME##*/tests/}-${BATS_TEST_NUMBER-0}
+	ASAN_OPTIONS+=":log_path='$SANITIZER_REPORTS/${report_name//\//-}'"
+	UBSAN_OPTIONS+=":$ASAN_OPTIONS"
+fi
 
 # "${AS_USER[@]}" COMMAND... becomes COMMAND as an ordinary user, who may write in the test's folder.
 # Under root that user's uid and gid are ORDINARY_ID, which Debian reserves and gives to no account.

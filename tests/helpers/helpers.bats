@@ -58,3 +58,26 @@ verdicts() {
 	assert_equal "$output" $'kit\ntest\nkit'
 	assert_equal "$(stat -c %a 'closed é' 'closed é/kit')" $'700\n700'
 }
+
+@test "a sanitizer's report fails the run, though the status and standard error are thrown away" {
+	local fault flags
+	read -ra flags < <(xargs <"$BATS_TEST_DIRNAME/sanitizer-flags")
+	cc "${flags[@]}" -w -o faulty -x c - <<-'END' || skip_or_fail 'this needs GCC with its sanitizers'
+		#include <stdlib.h>
+		int main(int argc, char **argv)
+		{
+			char *volatile bytes = malloc(1);
+			if (*argv[1] == 'h') bytes[1] = 0;
+			if (*argv[1] == 's') argc += 2147483647;
+			if (*argv[1] != 'd') free(bytes);
+			bytes = 0;
+			return !argc;
+		}
+	END
+	run -0 "$BATS_TEST_DIRNAME/watch-sanitizers" ./faulty none
+	run -3 "$BATS_TEST_DIRNAME/watch-sanitizers" sh -c 'exit 3'
+	for fault in heap-buffer-overflow 'signed integer overflow' 'detected memory leaks'; do
+		run -1 "$BATS_TEST_DIRNAME/watch-sanitizers" sh -c '"$@" 2>/dev/null; true' - "${AS_USER[@]}" ./faulty "$fault"
+		assert_contains "$output" 'A sanitizer reported' "$fault"
+	done
+}

@@ -28,3 +28,4 @@ bench-tracer: all
 .PHONY: bench-tracer
 
 include tests/helpers/local.mk
+include tests/layers/local.mk
