@@ -68,6 +68,25 @@ static int found_mapping(const struct ps_mapping *mapping, void *context)
 	return 0;
 }
 
+static void execed(struct ps_family *family, struct ps_followed *process)
+{
+	family->watcher->execed(family->context, process, process->leader_gone);
+	process->leader_gone = process->is_known = false;
+	process->stack = 0;
+	process->just_execed = true;
+}
+
+/* A server's maps are long, so they are read again only after an exec. */
+static void look_into(struct ps_family *family, struct ps_followed *process)
+{
+	bool is_new = !process->stack, has_moved = ps_followed_has_moved(process);
+
+	if (has_moved && !family->sideband && !process->held)
+		execed(family, process);
+	if (is_new || has_moved || !process->is_known)
+		ps_process_each_mapping(process->pid, found_mapping, family);
+}
+
 static void scan(struct ps_family *family)
 {
 	uint64_t start = ps_now_ns();
@@ -78,8 +97,7 @@ static void scan(struct ps_family *family)
 	for (size_t i = 0; i < count; i++)
 		ps_family_process(family, found[i]);
 	for (size_t i = 0; i < family->processes.count; i++)
-		ps_process_each_mapping((pid_t)family->processes.rows[i].key, found_mapping,
-					family);
+		look_into(family, family->processes.rows[i].value);
 
 	uint64_t rest = (ps_now_ns() - start) * POLL_SHARE;
 
@@ -98,13 +116,6 @@ static void forked(struct ps_family *family, pid_t pid, pid_t parent_pid, uint64
 	child = ps_family_process(family, pid);
 	child->held = parent->held;
 	family->watcher->forked(family->context, child, parent, child->held ? PS_HELD : time_ns);
-}
-
-static void execed(struct ps_family *family, struct ps_followed *process)
-{
-	family->watcher->execed(family->context, process, process->leader_gone);
-	process->leader_gone = false;
-	process->just_execed = true;
 }
 
 /* An ordinary user's sideband says that a process has ended when it only gains privileges. */

@@ -20,6 +20,7 @@ struct exit_request {
 
 #define STAT_FAULTS 10
 #define STAT_CHILD_FAULTS 11
+#define STAT_STACK 28
 #define STAT_EXIT_CODE 52
 
 struct ps_followed *ps_followed_new(pid_t pid, int epoll)
@@ -67,4 +68,12 @@ int ps_followed_fatal_signal(const struct ps_followed *process)
 uint64_t ps_followed_faults(const struct ps_followed *process)
 {
 	return stat_field(process->pid, STAT_FAULTS) + stat_field(process->pid, STAT_CHILD_FAULTS);
+}
+
+bool ps_followed_has_moved(struct ps_followed *process)
+{
+	uint64_t before = process->stack, now = stat_field(process->pid, STAT_STACK);
+
+	process->stack = now ? now : before;
+	return before && before != process->stack;
 }

@@ -12,10 +12,12 @@ struct ps_followed {
 	bool held;     /* with ptrace, so that it waits at each fork and exec */
 	bool stepping; /* and at its next system call */
 	bool leader_gone, just_execed, ended;
+	uint64_t stack;	       /* where its program's stack starts, as a poll last found it */
 	uint64_t first_faults; /* when counting started, if polling is all that follows it */
 
-	/* These two are for whoever is told of it. */
+	/* These are for whoever is told of it. */
 	void *owner;
+	bool is_known;	    /* its program is, until the next exec */
 	bool accounted_for; /* the owner learns of what it starts, or has given it up */
 };
 
@@ -28,3 +30,6 @@ int ps_followed_fatal_signal(const struct ps_followed *process);
 
 /* Its page faults and those of its reaped children. No program starts without adding to these. */
 uint64_t ps_followed_faults(const struct ps_followed *process);
+
+/* Whether an exec has moved its stack since the last call. */
+bool ps_followed_has_moved(struct ps_followed *process);

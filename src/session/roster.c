@@ -146,7 +146,7 @@ static void maps(void *context, struct ps_followed *process, const struct ps_map
 
 	if (known) {
 		assign(roster, process, known, 0);
-		assignment->mapped = true;
+		assignment->mapped = process->is_known = true;
 		assignment->inode = mapping->inode;
 		attach(roster, process,
 		       &(struct ps_arrival){since_ns ? PS_LOADED : PS_FOUND, since_ns, 0});

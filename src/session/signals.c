@@ -112,7 +112,8 @@ bool ps_signals_read(struct ps_signals *signals, const struct ps_family *family)
 	if (collect(signals, &came) && family->running)
 		pass_on(signals, &came, family->root);
 	/* A command may ignore Ctrl-Z, or first put its terminal right. */
-	if (signals->stop_signal && (family->stopped || !family->running)) {
+	if (signals->stop_signal &&
+	    (family->running ? family->stopped : sigismember(&came, signals->stop_signal))) {
 		suffer(signals->stop_signal);
 		signals->stop_signal = 0;
 	}

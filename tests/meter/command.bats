@@ -6,6 +6,7 @@ load meter
 
 # each_way COMMAND...: as root, without privilege, and with neither that nor ptrace.
 each_way() {
+	local AS=() OPTIONS=()
 	"$@"
 	AS=("${NO_PRIVILEGE[@]}")
 	"$@"
@@ -66,13 +67,17 @@ counted() {
 }
 
 @test "a program that drops its privileges, and then forks" {
-	need_perl
+	need_perl && need_root
 	counted work '[3,3]' "$PERL_BIN" -e 'sub work {} work(); chroot "/var" or die; $< = $> = 65534; fork; work(); wait'
 }
 
-@test "an interpreter that is started with an empty environment, or in other namespaces" {
-	need_perl && need_ruby
+@test "an interpreter that is started in other namespaces" {
+	need_perl && need_root
 	counted work '[2,2]' unshare --user --map-root-user --net --pid --fork "$PERL_BIN" -e 'sub work {} fork; work(); wait'
+}
+
+@test "an interpreter that is started with an empty environment" {
+	need_perl && need_ruby
 	AS=("${NO_PRIVILEGE[@]}")
 	counted work '[2,2]' env -i "$PERL_BIN" -e 'sub work {} BEGIN { work() } exec $^X, "-e", "sub work {} work()"'
 	counted work '[1,1]' env -i "$RUBY_BIN" --disable-gems -e 'def work; end; work'
@@ -91,17 +96,23 @@ counted() {
 	need_perl
 	local show='sub f {} $! = 33; f(); print $! + 0; open F, "/proc/self/status"; print grep /^Sig(Blk|Ign|Cgt)/, <F>;
 		$! = 34; fork or do { f(); print $! + 0, " @{[glob q(/proc/self/fd/*)]}"; exit }; wait'
-	assert_equal "$(record_perl calls "$show")" "$("$PERL_BIN" -e "$show")"
+	run -0 --separate-stderr "$PERL_BIN" -e "$show"
+	local plain=$output
+	assert_contains "$plain" SigBlk /proc/self/fd/0
+	run -0 --separate-stderr record_perl calls "$show"
+	assert_equal "$output" "$plain"
 }
 
 @test "a setgid interpreter ignores the environment" {
-	need_perl
+	need_perl && need_root
 	local program='open F, "/proc/self/maps"; print scalar(grep /probesmith-meter/, <F>), " ", $( != $) ? "setgid" : "plain"'
 	cp "$PERL_BIN" perl
 	AS=("${NO_PRIVILEGE[@]}")
-	assert_equal "$(record calls --no-ptrace -- ./perl -e "$program")" '1 plain'
+	run -0 --separate-stderr record calls --no-ptrace -- ./perl -e "$program"
+	assert_equal "$output" '1 plain'
 	chgrp 65534 perl && chmod g+s perl
-	assert_equal "$(record calls --no-ptrace -- ./perl -e "$program")" '0 setgid'
+	run -0 --separate-stderr record calls --no-ptrace -- ./perl -e "$program"
+	assert_equal "$output" '0 setgid'
 }
 
 @test "a ticket that is stale, mangled or another user's starts nothing" {
@@ -134,7 +145,7 @@ counted() {
 }
 
 @test "an interpreter without a meter is counted by probes beside one that has it" {
-	need_perl && need_ruby && private_copy "$PERL_BIN"
+	need_perl && need_ruby && need_root && private_copy "$PERL_BIN"
 	objcopy --remove-section .note.probesmith.meter "$LIBRARY"
 	local both=(sh -c 'env -u PROBESMITH_METER "$0" -e "sub p {} p()"; "$RUBY_BIN" --disable-gems -e "def r; end; r"' "$COPY")
 	run -0 record calls -- "${both[@]}"

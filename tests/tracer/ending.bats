@@ -32,7 +32,11 @@ load tracer
 	run -137 "$PROBESMITH" calls -- "$PERL_BIN" -e 'sub f { kill KILL => $$ } f()'
 	assert_contains "$output" main::f
 	local show='open F, "/proc/self/status"; print grep /^Sig(Blk|Ign)/, <F>; print "@{[glob q(/proc/self/fd/*)]}"; exec "sh", "-c", "ulimit -n"'
-	assert_equal "$("$PROBESMITH" calls -o /dev/null -- "$PERL_BIN" -e "$show")" "$("$PERL_BIN" -e "$show")"
+	run -0 --separate-stderr "$PERL_BIN" -e "$show"
+	local plain=$output
+	assert_contains "$plain" SigBlk /proc/self/fd/0
+	run -0 --separate-stderr "$PROBESMITH" calls -o /dev/null -- "$PERL_BIN" -e "$show"
+	assert_equal "$output" "$plain"
 }
 
 @test "a command's children can be stopped and continued" {

@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# What no count shows: a thread that spins without a call, and a JIT that stood aside.
+# shellcheck disable=SC2016,SC2154
+
+load session
+
+# has_spun PID TICKS
+has_spun() {
+	(($(awk '{ print $14 + $15 }' "/proc/$1/stat") >= $2))
+}
+
+# trace_a_spin PID ARGUMENTS...: until that process has used a third of a second more.
+trace_a_spin() {
+	start_tracer calls -o r.json -o r.txt "${@:2}"
+	proceed
+	wait_until has_spun "$1" $(($(awk '{ print $14 + $15 }' "/proc/$1/stat") + 33))
+	stop_tracer
+}
+
+@test "a worker that spins in one sub is named with its place, and one that sleeps or calls is not" {
+	local way spinner
+	need_perl && need_bpf_build && need_tracing
+	start_target "$PERL_BIN" -e '$| = 1; sub work {} sub spin { print "$$\n";
+		1 while getppid == $_[0] } my $master = $$;
+		fork or do { work() while getppid == $master; exit }; fork or do { spin($master); exit }; sleep'
+	spinner=$(<target.out)
+	for way in meter probes; do
+		trace_a_spin "$spinner" --via "$way" -p "$TARGET"
+		expect '[.exact, (.silent_threads[] | .pid, .tid, .cpu_ns > 2e8, .label, .file, .line)]' \
+			"[true,$spinner,$spinner,true,\"main::spin\",\"-e\",2]"
+		assert_contains "$(<r.txt)" "thread $spinner of process $spinner" 'main::spin (-e:2)'
+	done
+}
+
+@test "a Ruby thread that spins is named beside another that makes calls" {
+	need_ruby
+	start_target "$RUBY_BIN" --disable-gems -e '$stdout.sync = true; def work; end; def spin; puts 1; i = 0
+		i += 1 while true; end
+		Thread.new { spin }; loop { work; sleep 0.01 }'
+	trace_a_spin "$TARGET" -p "$TARGET"
+	expect "[f(\"work\").calls > 0, (.silent_threads[] | .pid, .tid != .pid, (.label | endswith(\"spin\")), .line)]" \
+		"[true,$TARGET,true,true,2]"
+}
+
+@test "a JIT that stood aside is said, by either source, and only if there was one" {
+	local way program='def f; end; 10.times { f; sleep 0.05 }'
+	need_ruby && need_bpf_build && need_tracing
+	"$RUBY_BIN" --yjit -v 2>/dev/null | grep -qF +YJIT || skip_or_fail 'this Ruby has no YJIT'
+	for way in meter probes; do
+		run -0 "$PROBESMITH" calls --via "$way" -o r.json -o - -- "$RUBY_BIN" --disable-gems --yjit -e "$program"
+		assert_contains "$output" 'a JIT stood aside' 'the counts hold'
+		expect '[.exact, .notes]' '[true,{"jit_stood_aside":1}]'
+		record calls --via "$way" -- "$RUBY_BIN" --disable-gems -e "$program"
+		expect '[.exact, .notes]' '[true,null]'
+	done
+}
