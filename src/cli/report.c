@@ -1,8 +1,32 @@
 #include "cli/reporting.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
+#include "model/merge.h"
 #include "report/load.h"
 
 #define OPTION_BASE PS_OPTION_OWN
+
+static int refuse_to_overwrite(const struct ps_reporting *reporting, const char *path)
+{
+	struct stat input, output;
+
+	if (!path ||
+	    (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input)) < 0 ||
+	    !S_ISREG(input.st_mode))
+		return 0;
+	for (size_t i = 0; i < reporting->output_count; i++) {
+		const struct ps_output *to = &reporting->outputs[i];
+
+		if (!ps_output_is_standard(to) && stat(to->path, &output) == 0 &&
+		    output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+			return ps_fail("-o %s would overwrite a recording that is being read: give "
+				       "-o another path",
+				       to->path);
+	}
+	return 0;
+}
 
 static int load_base(const struct ps_command *command, const char *path,
 		     const struct ps_recording *recording, const struct ps_reporting *reporting,
@@ -18,8 +42,8 @@ static int load_base(const struct ps_command *command, const char *path,
 	if (base->kind == recording->kind && base->global_cache == recording->global_cache)
 		return 0;
 	ps_say("%s is a recording of %s%s, and the other of %s%s: compare two of a kind", path,
-	       ps_kind_names[base->kind], base->global_cache ? " --global" : "",
-	       ps_kind_names[recording->kind], recording->global_cache ? " --global" : "");
+	       ps_kinds[base->kind].name, base->global_cache ? " --global" : "",
+	       ps_kinds[recording->kind].name, recording->global_cache ? " --global" : "");
 	return EXIT_FAILURE;
 }
 
@@ -29,7 +53,9 @@ static int report(const struct ps_command *command, const char *path, const char
 	PS_AUTO_RECORDING struct ps_recording recording = {0};
 	PS_AUTO_RECORDING struct ps_recording base = {0};
 
-	if (ps_recording_load(path, &recording) < 0)
+	if (refuse_to_overwrite(reporting, path) < 0 ||
+	    refuse_to_overwrite(reporting, base_path) < 0 ||
+	    ps_recording_load(path, &recording) < 0)
 		return EXIT_FAILURE;
 
 	int status = ps_reporting_settle(command, recording.kind, STDOUT_FILENO, reporting);
@@ -41,7 +67,11 @@ static int report(const struct ps_command *command, const char *path, const char
 	}
 	if (status)
 		return status;
-	ps_recording_sort(&recording, view.order);
+	/* A recording is shown as it is, but an older tracer's names cannot be compared. */
+	if (base_path) {
+		ps_recording_settle(&base);
+		ps_recording_settle(&recording);
+	}
 	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording, &view) < 0)
 		return EXIT_FAILURE;
 	ps_reporting_warn(reporting, &recording);
@@ -83,7 +113,7 @@ const struct ps_command ps_report_command = {
 		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
 		"      --base FILE      show what has changed since this recording\n"
 		"      --top N          show N rows of text\n"
-		"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n"
+		"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n"
 		"      --sort KEY       as for the command that made the recording\n",
 };
 /* clang-format on */

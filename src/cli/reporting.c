@@ -54,7 +54,7 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 		return ps_usage_error(command,
 				      "the name %s does not tell its format: add --format %s",
 				      output->path, PS_FORMAT_CHOICES);
-	if (kind == PS_KIND_FLOW && output->format != ps_text_format &&
+	if (ps_kinds[kind].shape == PS_STREAM && output->format != ps_text_format &&
 	    output->format != ps_json_format)
 		return ps_usage_error(command, "flow writes text or json; for %s use calls",
 				      output->format->name);
@@ -72,8 +72,10 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
 			struct ps_reporting *reporting)
 {
+	PS_AUTO_FREE char *choices = ps_order_choices(kind);
+
 	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->view.order))
-		return ps_usage_error(command, "--sort takes %s, not '%s'", ps_order_choices(kind),
+		return ps_usage_error(command, "--sort takes %s, not '%s'", choices,
 				      reporting->sort);
 	if (reporting->output_count == 0)
 		reporting->outputs[reporting->output_count++] = (struct ps_output){.fd = fd};

@@ -64,7 +64,6 @@ static bool refresh(struct ps_session *session, void *context)
 	PS_AUTO_RECORDING struct ps_recording recording = {0};
 
 	ps_session_read(session, &recording);
-	ps_recording_sort(&recording, run->reporting->view.order);
 	draw(&recording, run->reporting->view);
 	run->drawn = true;
 	/* A very large tree is redrawn less often. */
@@ -80,7 +79,6 @@ static int summarize(struct ps_session *session, struct run *run)
 	if (ps_session_run(session, refresh, run) < 0)
 		return -1;
 	ps_session_read(session, &recording);
-	ps_recording_sort(&recording, reporting->view.order);
 	if (run->drawn)
 		dprintf(STDOUT_FILENO, CLEAR_SCREEN);
 	if (ps_outputs_write(reporting->outputs, reporting->output_count, &recording,

@@ -166,7 +166,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	struct ps_reporting reporting = {0};
 	int status = 0, option, index = 0;
 
-	while (strcmp(ps_kind_names[*kind], command->name) != 0)
+	while (strcmp(ps_kinds[*kind].name, command->name) != 0)
 		++*kind;
 	while (!status && (option = getopt_long(argc, argv, "+:p:d:o:h", options, &index)) != -1) {
 		if (option == 'h')

@@ -1,10 +1,11 @@
 src_libprobesmith_la_SOURCES += \
 	src/model/code.c src/model/code.h \
+	src/model/hash.h \
+	src/model/kind.c src/model/kind.h \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.h \
-	src/model/order.c src/model/order.h \
-	src/model/profile.c src/model/profile.h \
+	src/model/names.c src/model/names.h \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
-	src/model/step.h \
-	src/model/tree.c src/model/tree.h
+	src/model/rows.c src/model/rows.h \
+	src/model/step.h

@@ -1,44 +1,15 @@
-/* Rows are told apart by a randomly seeded hash of 64 bits, as in the kernel's tables. */
 #include "model/merge.h"
 
-#include <string.h>
+#include "model/hash.h"
+#include "model/names.h"
 
 enum row {
 	FUNCTION = 1,
 	PATH,
-	SITE,
-	CLASS,
-	INVALIDATION,
+	TEXT,
 };
 
 #define ROW_SIZE 96 /* with its share of the index */
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * 0xbf58476d1ce4e5b9;
-	hash = (hash ^ hash >> 29) * 0x94d049bb133111eb;
-	return hash ^ hash >> 32;
-}
-
-/* Adds the length of TEXT to *SIZE. */
-static uint64_t mix_text(uint64_t hash, const char *text, size_t *size)
-{
-	size_t length = strlen(text);
-
-	for (size_t at = 0; at < length; at += sizeof(hash)) {
-		uint64_t word = 0;
-
-		memcpy(&word, text + at, length - at < sizeof(word) ? length - at : sizeof(word));
-		hash = mix(hash, word);
-	}
-	*size += length;
-	return mix(hash, length);
-}
-
-static uint64_t key_of(const struct ps_merger *merger, enum row row, uint64_t one, uint64_t two)
-{
-	return mix(mix(mix(merger->seed, row), one), two);
-}
 
 /* Notes that a new row will be at POSITION, if the budget has room for it and its strings. */
 static bool admit(struct ps_merger *merger, uint64_t key, size_t position, size_t size)
@@ -60,200 +31,180 @@ void ps_merger_free(struct ps_merger *merger)
 	ps_index_free(&merger->rows);
 }
 
-/* Ruby tells where a method starts only at its entry, so its line is no part of its name. */
 size_t ps_merge_function(struct ps_merger *merger, const struct ps_function *function)
 {
 	struct ps_recording *recording = merger->recording;
-	uint64_t kind = function->language * 4U + function->native * 2U + function->singleton;
-	uint64_t key = key_of(merger, FUNCTION, kind,
-			      function->language == PS_IN_RUBY ? 0 : (uint64_t)function->line);
-	size_t size = sizeof(*function);
-
-	key = mix_text(mix_text(key, function->name, &size), function->package, &size);
-	key = mix_text(key, function->file, &size);
-
+	uint64_t key = ps_hash_function(ps_hash(merger->seed, FUNCTION), function);
 	size_t position = ps_index_find(&merger->rows, key);
 
 	if (position == PS_NOWHERE)
-		return admit(merger, key, recording->function_count, size)
+		return admit(merger, key, recording->function_count,
+			     sizeof(*function) + strlen(function->name) +
+				     strlen(function->package) + strlen(function->file))
 			       ? ps_recording_add_function(recording, function)
 			       : PS_NOWHERE;
 	if (!recording->functions[position].line)
 		recording->functions[position].line = function->line;
+	recording->functions[position].processes |= function->processes;
 	return position;
 }
 
-static size_t path_of(struct ps_merger *merger, size_t parent, size_t function)
+static bool find_text(struct ps_merger *merger, const char *text, uint32_t *number)
 {
-	uint64_t key = key_of(merger, PATH, parent, function);
-	size_t path = ps_index_find(&merger->rows, key);
+	struct ps_recording *recording = merger->recording;
+	uint64_t key = ps_hash_text(ps_hash(merger->seed, TEXT), text);
+	size_t position = ps_index_find(&merger->rows, key);
 
-	if (path == PS_NOWHERE && function != PS_NOWHERE &&
-	    admit(merger, key, merger->recording->path_count, 0))
-		path = ps_recording_add_path(merger->recording, parent, function);
-	return path;
+	if (position == PS_NOWHERE && admit(merger, key, recording->text_count, strlen(text))) {
+		position = recording->text_count;
+		*PS_APPEND(recording->texts, recording->text_count) = ps_strdup(text);
+	}
+	*number = (uint32_t)(position + 1);
+	return position != PS_NOWHERE;
 }
 
-size_t ps_merge_root(struct ps_merger *merger, const char *name)
+static size_t find_path(struct ps_merger *merger, struct ps_path path, const char *const *labels)
 {
-	const struct ps_function function = {.name = (char *)name, .package = "", .file = ""};
+	if (path.function == PS_NOWHERE)
+		return PS_NOWHERE;
+	for (size_t i = 0; labels && i < PS_LABELS; i++)
+		if (labels[i] && !find_text(merger, labels[i], &path.labels[i]))
+			return PS_NOWHERE;
+
+	uint64_t key = ps_hash_path(ps_hash(merger->seed, PATH), &path);
+	size_t position = ps_index_find(&merger->rows, key);
+
+	if (position == PS_NOWHERE && admit(merger, key, merger->recording->path_count, 0))
+		position = ps_recording_add_path(merger->recording, &path);
+	return position;
+}
+
+/* A root, whatever the budget: of FUNCTION, or if that is PS_NOWHERE of one that is called NAME. */
+static size_t force_root(struct ps_merger *merger, size_t function, const char *name,
+			 const char *const *labels)
+{
+	const struct ps_function named = {.name = (char *)name, .package = "", .file = ""};
 	size_t budget = merger->budget;
 
 	merger->budget = SIZE_MAX;
+	if (function == PS_NOWHERE)
+		function = ps_merge_function(merger, &named);
 
-	size_t path = path_of(merger, PS_NOWHERE, ps_merge_function(merger, &function));
+	size_t path = find_path(
+		merger, (struct ps_path){.parent = PS_NOWHERE, .function = function}, labels);
 
 	merger->budget = budget;
 	return path;
 }
 
-size_t ps_merge_path(struct ps_merger *merger, size_t parent, size_t function, const uint64_t *own)
+size_t ps_merge_root(struct ps_merger *merger, const char *name)
 {
-	size_t path = path_of(merger, parent, function);
+	return force_root(merger, PS_NOWHERE, name, NULL);
+}
 
-	if (path == PS_NOWHERE) {
-		path = ps_merge_root(merger, PS_OTHER);
-		ps_recording_lose(merger->recording, "table_full", own[PS_CALLS] + own[PS_RETURNS]);
+/* A site that is known keeps its values, and reasons are few enough to keep too. */
+static size_t overflow(struct ps_merger *merger, size_t parent, size_t function,
+		       const char *const *labels, const uint64_t *values)
+{
+	const char *kept[PS_LABELS] = {0};
+	bool is_site = false;
+
+	for (size_t i = 0; labels && i < PS_LABELS; i++) {
+		kept[i] = labels[i] && i != PS_REASON ? PS_OTHER : labels[i];
+		is_site |= labels[i] && parent == PS_NOWHERE;
 	}
 	for (size_t i = 0; i < PS_METRICS; i++)
-		merger->recording->paths[path].own[i] += own[i];
+		if (ps_metrics[i].is_event)
+			ps_recording_lose(merger->recording, "table_full", values[i]);
+	return force_root(merger, is_site ? function : PS_NOWHERE, PS_OTHER, kept);
+}
+
+size_t ps_merge_sample(struct ps_merger *merger, size_t parent, size_t function, int64_t line,
+		       const char *const *labels, const uint64_t *values)
+{
+	size_t path = find_path(merger, (struct ps_path){parent, function, line, {0}}, labels);
+
+	if (path == PS_NOWHERE)
+		path = overflow(merger, parent, function, labels, values);
+	ps_recording_count(merger->recording, path, values);
 	return path;
 }
 
-static void merge_class(struct ps_merger *merger, size_t site, const struct ps_count *item)
+size_t ps_merge_path(struct ps_merger *merger, size_t parent, size_t function,
+		     const uint64_t *values)
 {
-	struct ps_tally *classes = &merger->recording->sites[site].classes;
-	size_t size = 0;
-	uint64_t key = mix_text(key_of(merger, CLASS, site, 0), item->name, &size);
-	size_t position = ps_index_find(&merger->rows, key);
-
-	if (position != PS_NOWHERE) {
-		classes->items[position].count += item->count;
-	} else if (admit(merger, key, classes->count, size)) {
-		ps_tally_append(classes, item->name, item->count);
-	} else {
-		ps_tally_add(classes, PS_OTHER, item->count);
-		ps_recording_lose(merger->recording, "table_full", item->count);
-	}
+	return ps_merge_sample(merger, parent, function, 0, NULL, values);
 }
 
-static size_t site_of(struct ps_merger *merger, const char *file, int64_t line, const char *method)
+size_t ps_merge_event(struct ps_merger *merger, const struct ps_event *event)
 {
-	struct ps_recording *recording = merger->recording;
-	size_t size = sizeof(*recording->sites);
-	uint64_t key = key_of(merger, SITE, (uint64_t)line, 0);
-
-	key = mix_text(mix_text(key, file, &size), method, &size);
-
-	size_t position = ps_index_find(&merger->rows, key);
-
-	if (position != PS_NOWHERE || !admit(merger, key, recording->site_count, size))
-		return position;
-	*PS_APPEND(recording->sites, recording->site_count) = (struct ps_cache_site){
-		.file = ps_strdup(file), .method = ps_strdup(method), .line = line};
-	return recording->site_count - 1;
-}
-
-void ps_merge_site(struct ps_merger *merger, const struct ps_cache_site *site)
-{
-	struct ps_recording *recording = merger->recording;
-	size_t position = site_of(merger, site->file, site->line, site->method);
-	bool placed = position != PS_NOWHERE;
-
-	if (!placed) {
-		size_t budget = merger->budget;
-
-		merger->budget = SIZE_MAX;
-		position = site_of(merger, "", 0, PS_OTHER);
-		merger->budget = budget;
-		ps_recording_lose(recording, "table_full", site->hits + site->misses);
-	}
-	recording->hits += site->hits;
-	recording->misses += site->misses;
-	recording->sites[position].hits += site->hits;
-	recording->sites[position].misses += site->misses;
-	for (size_t i = 0; i < site->reasons.count; i++)
-		ps_tally_add(&recording->sites[position].reasons, site->reasons.items[i].name,
-			     site->reasons.items[i].count);
-	for (size_t i = 0; placed && i < site->classes.count; i++)
-		merge_class(merger, position, &site->classes.items[i]);
-}
-
-void ps_merge_invalidation(struct ps_merger *merger, const struct ps_invalidation *invalidation)
-{
-	struct ps_recording *recording = merger->recording;
-	uint64_t key = key_of(merger, INVALIDATION, (uint64_t)invalidation->line, 0);
-	size_t size = 0;
-
-	key = mix_text(mix_text(key, invalidation->class_name, &size), invalidation->method, &size);
-	key = mix_text(key, invalidation->file, &size);
-
-	size_t position = ps_index_find(&merger->rows, key);
-
-	if (position != PS_NOWHERE)
-		recording->invalidations[position].count += invalidation->count;
-	else if (!admit(merger, key, recording->invalidation_count, size))
-		ps_recording_lose(recording, "table_full", invalidation->count);
-	else
-		*PS_APPEND(recording->invalidations, recording->invalidation_count) =
-			(struct ps_invalidation){
-				.class_name = ps_strdup(invalidation->class_name),
-				.method = ps_strdup(invalidation->method),
-				.file = ps_strdup(invalidation->file),
-				.line = invalidation->line,
-				.count = invalidation->count,
-			};
-}
-
-void ps_merge_event(struct ps_merger *merger, const struct ps_event *event)
-{
-	const uint64_t *values = event->values;
-	char *class_name = (char *)event->labels[PS_CLASS];
-	struct ps_count class = {class_name, values[PS_LOOKUPS]};
-	struct ps_count reason = {(char *)event->labels[PS_REASON], values[PS_MISSES]};
-
 	if (!event->name) {
-		merger->recording->hits += values[PS_HITS];
-		merger->recording->misses += values[PS_MISSES];
-	} else if (values[PS_INVALIDATIONS]) {
-		ps_merge_invalidation(merger,
-				      &(struct ps_invalidation){class_name, (char *)event->name,
-								(char *)event->file, event->line,
-								values[PS_INVALIDATIONS]});
-	} else {
-		ps_merge_site(merger, &(struct ps_cache_site){
-					      .file = (char *)event->file,
-					      .method = (char *)event->name,
-					      .line = event->line,
-					      .hits = values[PS_HITS],
-					      .misses = values[PS_MISSES],
-					      .reasons = {&reason, reason.name && reason.count},
-					      .classes = {&class, class.name && class.count}});
+		ps_recording_count(merger->recording, PS_NOWHERE, event->values);
+		return PS_NOWHERE;
 	}
+
+	size_t site = ps_merge_function(merger, &(struct ps_function){.name = (char *)event->name,
+								      .package = "",
+								      .file = (char *)event->file,
+								      .line = event->line});
+
+	ps_merge_sample(merger, PS_NOWHERE, site, 0, event->labels, event->values);
+	return site;
 }
 
-void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *other)
+static uint64_t term(enum ps_metric metric, uint64_t value, bool subtract)
+{
+	if (!subtract)
+		return value;
+	return ps_metrics[metric].adds == PS_SUM ? -value : 0;
+}
+
+static void combine(struct ps_merger *merger, const struct ps_recording *other, bool subtract)
 {
 	struct ps_recording *recording = merger->recording;
 	PS_AUTO_FREE size_t *functions = ps_alloc(other->function_count, sizeof(*functions));
 	PS_AUTO_FREE size_t *paths = ps_alloc(other->path_count, sizeof(*paths));
-	uint64_t hits = recording->hits + other->hits, misses = recording->misses + other->misses;
+	uint64_t totals[PS_METRICS], values[PS_METRICS];
+	const char *labels[PS_LABELS];
 
+	/* The totals may hold more than the paths do. */
+	for (size_t i = 0; i < PS_METRICS; i++)
+		totals[i] =
+			ps_metric_add(i, recording->totals[i], term(i, other->totals[i], subtract));
 	for (size_t i = 0; i < other->function_count; i++)
 		functions[i] = ps_merge_function(merger, &other->functions[i]);
 	for (size_t i = 0; i < other->path_count; i++) {
 		const struct ps_path *path = &other->paths[i];
 
-		paths[i] = ps_merge_path(
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			values[metric] = term(metric, ps_value(other, i, metric), subtract);
+		for (size_t label = 0; label < PS_LABELS; label++)
+			labels[label] = ps_label(other, path, label);
+		paths[i] = ps_merge_sample(
 			merger, path->parent == PS_NOWHERE ? PS_NOWHERE : paths[path->parent],
-			functions[path->function], path->own);
+			functions[path->function], path->line, labels, values);
 	}
-	for (size_t i = 0; i < other->site_count; i++)
-		ps_merge_site(merger, &other->sites[i]);
-	for (size_t i = 0; i < other->invalidation_count; i++)
-		ps_merge_invalidation(merger, &other->invalidations[i]);
-	for (size_t i = 0; i < other->lost.count; i++)
-		ps_recording_lose(recording, other->lost.items[i].name, other->lost.items[i].count);
+	memcpy(recording->totals, totals, sizeof(totals));
+	for (size_t i = 0; i < other->lost.count; i++) {
+		const struct ps_count *loss = &other->lost.items[i];
+
+		ps_recording_lose(recording, loss->name, subtract ? -loss->count : loss->count);
+	}
+}
+
+void ps_subtract_recording(struct ps_merger *merger, const struct ps_recording *earlier)
+{
+	combine(merger, earlier, true);
+}
+
+void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *other)
+{
+	struct ps_recording *recording = merger->recording;
+
+	combine(merger, other, false);
+	recording->untimed |= other->untimed;
+	recording->global_cache |= other->global_cache;
+	recording->hits_unknown |= other->hits_unknown;
 	for (size_t i = 0; i < other->notes.count; i++)
 		ps_recording_note(recording, other->notes.items[i].name,
 				  other->notes.items[i].count);
@@ -263,7 +214,38 @@ void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *oth
 		ps_recording_add_silent_thread(recording, thread->pid, thread->tid, thread->cpu_ns,
 					       thread->label, thread->file, thread->line);
 	}
-	/* The totals may hold more than the sites do. */
-	recording->hits = hits;
-	recording->misses = misses;
+}
+
+static int by_cpu(const void *left_item, const void *right_item)
+{
+	const struct ps_silent_thread *left = left_item, *right = right_item;
+	int order = PS_COMPARE(right->cpu_ns, left->cpu_ns);
+
+	return order ? order : PS_COMPARE(left->tid, right->tid);
+}
+
+void ps_recording_settle(struct ps_recording *recording)
+{
+	for (size_t i = 0; recording->untimed && i < PS_METRICS; i++) {
+		if (ps_metrics[i].unit == PS_NANOSECONDS) {
+			free(recording->values[i]);
+			recording->values[i] = NULL;
+			recording->totals[i] = 0;
+		}
+	}
+	ps_sort(recording->silent_threads, recording->silent_thread_count,
+		sizeof(*recording->silent_threads), by_cpu);
+	if (!ps_rename_generated(recording))
+		return;
+
+	PS_AUTO_RECORDING struct ps_recording apart = *recording;
+	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
+
+	*recording = (struct ps_recording){.kind = apart.kind,
+					   .source = apart.source,
+					   .target = apart.target,
+					   .started = apart.started,
+					   .duration_ns = apart.duration_ns};
+	apart.source = apart.target = NULL;
+	ps_merge_recording(&merger, &apart);
 }

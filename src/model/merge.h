@@ -1,4 +1,4 @@
-/* Adds counts to a recording by name, so that processes and sources share its rows. */
+/* Adds values to a recording by name, so that processes and sources share its rows. */
 #pragma once
 
 #include "model/recording.h"
@@ -18,40 +18,45 @@ struct ps_merger {
 
 struct ps_merger ps_merger_new(struct ps_recording *recording, size_t budget);
 void ps_merger_free(struct ps_merger *merger);
+#define PS_AUTO_MERGER PS_CLEANUP(ps_merger_free)
 
 /* The position of a function, whose strings are copied; or PS_NOWHERE if there is no room. */
 size_t ps_merge_function(struct ps_merger *merger, const struct ps_function *function);
 
 /*
- * Adds OWN to a path, and returns it. PARENT is PS_NOWHERE for an outermost call. If the function
- * is PS_NOWHERE or there is no room, the calls go to PS_OTHER, and the recording says so.
+ * Adds VALUES, one for each metric, to a path, and returns it. PARENT is PS_NOWHERE for an
+ * outermost call. LABELS has a text or NULL for each label. If the function is PS_NOWHERE or there
+ * is no room, the values go to PS_OTHER, and the recording says so.
  */
-size_t ps_merge_path(struct ps_merger *merger, size_t parent, size_t function, const uint64_t *own);
+size_t ps_merge_sample(struct ps_merger *merger, size_t parent, size_t function, int64_t line,
+		       const char *const *labels, const uint64_t *values);
+
+/* The same, with no line and no labels. */
+size_t ps_merge_path(struct ps_merger *merger, size_t parent, size_t function,
+		     const uint64_t *values);
 
 /* An outermost path that stands for no function. There is always room for it. */
 size_t ps_merge_root(struct ps_merger *merger, const char *name);
 
-enum ps_label {
-	PS_PROCESS,
-	PS_THREAD,
-	PS_CLASS,
-	PS_REASON,
-	PS_LABELS,
-};
-
-/* Something that happened at a line, with no stack. Without a name it adds to the totals only. */
+/* Something that happened at a site, with no stack. Without a name it adds to the totals only. */
 struct ps_event {
 	const char *name, *file;
 	int64_t line;
-	const char *labels[PS_LABELS]; /* NULL where there is none */
+	const char *labels[PS_LABELS];
 	uint64_t values[PS_METRICS];
 };
 
-void ps_merge_event(struct ps_merger *merger, const struct ps_event *event);
+/* Returns the position of the site's function, or PS_NOWHERE. */
+size_t ps_merge_event(struct ps_merger *merger, const struct ps_event *event);
 
-/* Adds a site's figures to its row, and to the totals. */
-void ps_merge_site(struct ps_merger *merger, const struct ps_cache_site *site);
-void ps_merge_invalidation(struct ps_merger *merger, const struct ps_invalidation *invalidation);
-
-/* All counts and losses. The figures of functions are left for ps_tree_sum(). */
+/* All values and remarks. Merged into an empty recording, they make a snapshot. */
 void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *other);
+
+/* Leaves what has happened since an earlier snapshot. Neither may have been settled. */
+void ps_subtract_recording(struct ps_merger *merger, const struct ps_recording *earlier);
+
+/*
+ * Makes a recording ready for reports: generated code gets its stable names, and what is not known
+ * is cleared. Its merger is of no use afterwards.
+ */
+void ps_recording_settle(struct ps_recording *recording);

@@ -1,17 +1,36 @@
-/* What is counted on each path of the call tree. The BPF programs use this too. */
+/*
+ * All that can be measured. A row here is enough for a metric to be merged, written, read back,
+ * sorted by, compared and drawn. kind.h explains the members. The BPF programs use the names too.
+ */
 #pragma once
 
+/* clang-format off */
+#define PS_METRIC_TABLE(ROW) \
+	ROW(PS_CALLS, "calls", .word = "calls", .weight = "calls", .is_event = true, \
+	    .kept = PS_OF(CALLS) | PS_OF(FAULTS), .shown = PS_OF(CALLS) | PS_OF(FAULTS), \
+	    .background = PS_OF(FAULTS)) \
+	ROW(PS_RETURNS, "returns", .is_event = true, .kept = PS_OF(CALLS) | PS_OF(FAULTS)) \
+	ROW(PS_SELF_NS, "self_ns", .total = "total_ns", .word = "self", .weight = "time", \
+	    .unit = PS_NANOSECONDS, .kept = PS_OF(CALLS) | PS_OF(FAULTS), .shown = PS_OF(CALLS)) \
+	ROW(PS_MINOR_FAULTS, "minor_faults", .word = "minor", .weight = "minor_faults", \
+	    .kept = PS_OF(FAULTS), .shown = PS_OF(FAULTS)) \
+	ROW(PS_MAJOR_FAULTS, "major_faults", .word = "major", .weight = "major_faults", \
+	    .kept = PS_OF(FAULTS), .shown = PS_OF(FAULTS)) \
+	ROW(PS_FAULTS, "faults", .total = "total_faults", .word = "self", .weight = "faults", \
+	    .parts = PS_BIT(PS_MINOR_FAULTS) | PS_BIT(PS_MAJOR_FAULTS), \
+	    .kept = PS_OF(FAULTS), .shown = PS_OF(FAULTS)) \
+	ROW(PS_MISSES, "misses", .word = "misses", .weight = "misses", .is_event = true, \
+	    .kept = PS_OF(CACHE), .shown = PS_OF(CACHE)) \
+	ROW(PS_HITS, "hits", .word = "hits", .weight = "hits", .is_event = true, \
+	    .kept = PS_OF(CACHE), .shown = PS_OF(CACHE)) \
+	ROW(PS_LOOKUPS, "lookups", .kept = 0) \
+	ROW(PS_INVALIDATIONS, "invalidations", .is_event = true)
+/* clang-format on */
+
+#define PS_METRIC_NAME(metric, ...) metric,
+
 enum ps_metric {
-	PS_CALLS,
-	PS_RETURNS,
-	PS_SELF_NS,
-	PS_MINOR_FAULTS,
-	PS_MAJOR_FAULTS,
-	PS_MISSES,
-	PS_HITS,
-	PS_LOOKUPS,
-	PS_INVALIDATIONS,
-	PS_METRICS,
+	PS_METRIC_TABLE(PS_METRIC_NAME) PS_METRICS
 };
 
 /* The kernel's tables hold this many, from the first. */

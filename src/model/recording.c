@@ -5,32 +5,28 @@
 
 #include "util/text.h"
 
-const char *const ps_kind_names[] = {"calls", "faults", "cache", "flow"};
-const char *const ps_metric_names[] = {"calls", "returns", "self_ns", "minor_faults",
-				       "major_faults"};
-
-double ps_hit_rate(const struct ps_recording *recording)
-{
-	double lookups = (double)recording->hits + (double)recording->misses;
-
-	return recording->hits_unknown || lookups == 0 ? -1
-						       : 100 * (double)recording->hits / lookups;
-}
-
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count)
 {
 	*PS_APPEND(tally->items, tally->count) = (struct ps_count){ps_strdup(name), count};
 }
 
-void ps_tally_add(struct ps_tally *tally, const char *name, uint64_t count)
+/* A subtraction can bring a count back to 0, and then its name goes. */
+static void add_to_tally(struct ps_tally *tally, const char *name, uint64_t count)
 {
-	for (size_t i = tally->count; i--;) {
-		if (strcmp(tally->items[i].name, name) == 0) {
-			tally->items[i].count += count;
-			return;
+	for (size_t i = 0; i < tally->count; i++) {
+		struct ps_count *item = &tally->items[i];
+
+		if (strcmp(item->name, name) != 0)
+			continue;
+		item->count += count;
+		if (!item->count) {
+			free(item->name);
+			*item = tally->items[--tally->count];
 		}
+		return;
 	}
-	ps_tally_append(tally, name, count);
+	if (count)
+		ps_tally_append(tally, name, count);
 }
 
 void ps_tally_free(struct ps_tally *tally)
@@ -43,14 +39,12 @@ void ps_tally_free(struct ps_tally *tally)
 
 void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64_t count)
 {
-	if (count)
-		ps_tally_add(&recording->lost, cause, count);
+	add_to_tally(&recording->lost, cause, count);
 }
 
 void ps_recording_note(struct ps_recording *recording, const char *name, uint64_t count)
 {
-	if (count)
-		ps_tally_add(&recording->notes, name, count);
+	add_to_tally(&recording->notes, name, count);
 }
 
 void ps_recording_add_silent_thread(struct ps_recording *recording, uint64_t pid, uint64_t tid,
@@ -62,11 +56,59 @@ void ps_recording_add_silent_thread(struct ps_recording *recording, uint64_t pid
 					  line};
 }
 
-char *ps_place(const char *file, int64_t line)
+size_t ps_recording_add_function(struct ps_recording *recording, const struct ps_function *function)
 {
-	if (!*file)
-		return ps_strdup("");
-	return line ? ps_format(" (%s:%" PRId64 ")", file, line) : ps_format(" (%s)", file);
+	struct ps_function *added = PS_APPEND(recording->functions, recording->function_count);
+
+	*added = *function;
+	added->name = ps_strdup(function->name);
+	added->package = ps_strdup(function->package);
+	added->file = ps_strdup(function->file);
+	added->label = ps_function_label(function);
+	added->code = function->code ? ps_strdup(function->code) : NULL;
+	return recording->function_count - 1;
+}
+
+size_t ps_recording_add_path(struct ps_recording *recording, const struct ps_path *path)
+{
+	for (size_t i = 0; i < PS_METRICS; i++)
+		if (recording->values[i])
+			recording->values[i] = ps_grow(recording->values[i], recording->path_count,
+						       sizeof(uint64_t));
+	*PS_APPEND(recording->paths, recording->path_count) = *path;
+	return recording->path_count - 1;
+}
+
+void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values)
+{
+	for (size_t i = 0; i < PS_METRICS; i++) {
+		uint64_t value = ps_metrics[i].parts ? 0 : values[i];
+
+		for (size_t part = 0; ps_metrics[i].parts >> part; part++)
+			value += ps_metrics[i].parts & PS_BIT(part) ? values[part] : 0;
+		recording->totals[i] = ps_metric_add(i, recording->totals[i], value);
+		if (!value || path == PS_NOWHERE)
+			continue;
+		/* That is at least the room which ps_grow() takes an array to have. */
+		if (!recording->values[i])
+			recording->values[i] = ps_alloc(2 * recording->path_count, sizeof(value));
+		recording->values[i][path] = ps_metric_add(i, recording->values[i][path], value);
+	}
+}
+
+bool ps_is_known(const struct ps_recording *recording, enum ps_metric metric)
+{
+	if (ps_metrics[metric].unit == PS_NANOSECONDS)
+		return !recording->untimed;
+	return metric != PS_HITS || !recording->hits_unknown;
+}
+
+double ps_hit_rate(const struct ps_recording *recording)
+{
+	double hits = (double)recording->totals[PS_HITS];
+	double lookups = hits + (double)recording->totals[PS_MISSES];
+
+	return recording->hits_unknown || lookups == 0 ? -1 : 100 * hits / lookups;
 }
 
 char *ps_function_label(const struct ps_function *function)
@@ -79,31 +121,11 @@ char *ps_function_label(const struct ps_function *function)
 			 function->name);
 }
 
-char *ps_function_title(const struct ps_function *function)
+char *ps_place(const char *file, int64_t line)
 {
-	if (strcmp(function->name, "__ANON__") != 0)
-		return ps_strdup(function->label);
-	return ps_format("%s[%s:%" PRId64 "]", function->label, ps_basename(function->file),
-			 function->line);
-}
-
-size_t ps_recording_add_function(struct ps_recording *recording, const struct ps_function *function)
-{
-	struct ps_function *added = PS_APPEND(recording->functions, recording->function_count);
-
-	*added = *function;
-	added->name = ps_strdup(function->name);
-	added->package = ps_strdup(function->package);
-	added->file = ps_strdup(function->file);
-	added->label = ps_function_label(function);
-	return recording->function_count - 1;
-}
-
-size_t ps_recording_add_path(struct ps_recording *recording, size_t parent, size_t function)
-{
-	*PS_APPEND(recording->paths, recording->path_count) =
-		(struct ps_path){.parent = parent, .function = function};
-	return recording->path_count - 1;
+	if (!*file)
+		return ps_strdup("");
+	return line ? ps_format(" (%s:%" PRId64 ")", file, line) : ps_format(" (%s)", file);
 }
 
 void ps_function_free(struct ps_function *function)
@@ -112,35 +134,27 @@ void ps_function_free(struct ps_function *function)
 	free(function->package);
 	free(function->file);
 	free(function->label);
+	free(function->code);
 }
 
 void ps_recording_free(struct ps_recording *recording)
 {
 	for (size_t i = 0; i < recording->function_count; i++)
 		ps_function_free(&recording->functions[i]);
-	for (size_t i = 0; i < recording->site_count; i++) {
-		free(recording->sites[i].file);
-		free(recording->sites[i].method);
-		free(recording->sites[i].code);
-		ps_tally_free(&recording->sites[i].reasons);
-		ps_tally_free(&recording->sites[i].classes);
-	}
-	for (size_t i = 0; i < recording->invalidation_count; i++) {
-		free(recording->invalidations[i].class_name);
-		free(recording->invalidations[i].method);
-		free(recording->invalidations[i].file);
-	}
+	for (size_t i = 0; i < recording->text_count; i++)
+		free(recording->texts[i]);
+	for (size_t i = 0; i < PS_METRICS; i++)
+		free(recording->values[i]);
 	for (size_t i = 0; i < recording->silent_thread_count; i++) {
 		free(recording->silent_threads[i].label);
 		free(recording->silent_threads[i].file);
 	}
-	free(recording->silent_threads);
 	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);
+	free(recording->silent_threads);
 	free(recording->functions);
 	free(recording->paths);
-	free(recording->sites);
-	free(recording->invalidations);
+	free(recording->texts);
 	free(recording->source);
 	free(recording->target);
 	*recording = (struct ps_recording){0};

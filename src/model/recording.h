@@ -1,22 +1,13 @@
 /*
- * What a trace found, whichever source counted. Every string in it has been through ps_escape(),
- * is owned by the recording, and is never NULL unless its comment says so.
+ * What a trace found, whichever source counted. As in pprof, it is values of metrics at stacks of
+ * locations, with labels. Every string in it has been through ps_escape(), is owned by the
+ * recording, and is never NULL unless its comment says so. Sources add to it through merge.h, and
+ * writers read it through rows.h.
  */
 #pragma once
 
-#include "model/metric.h"
+#include "model/kind.h"
 #include "util/index.h"
-#include "util/util.h"
-
-enum ps_kind {
-	PS_KIND_CALLS,
-	PS_KIND_FAULTS,
-	PS_KIND_CACHE,
-	PS_KIND_FLOW,
-};
-
-extern const char *const ps_kind_names[4];
-extern const char *const ps_metric_names[PS_METRICS];
 
 /* Counts by name. */
 struct ps_tally {
@@ -28,42 +19,36 @@ struct ps_tally {
 };
 
 enum ps_function_language {
-	PS_NO_LANGUAGE, /* a row that stands for no function, such as "(top level)" */
+	PS_NO_LANGUAGE, /* a site, or a row that stands for no function, such as "(top level)" */
 	PS_IN_PERL,
 	PS_IN_RUBY,
 };
 
+/* A sub or method; or a site, which has the name of what is called there. */
 struct ps_function {
 	char *name, *package, *file;
 	char *label; /* as the language writes it: main::f, A#f or A.f */
+	char *code;  /* its line of source, or NULL */
 	int64_t line;
 	enum ps_function_language language;
 	bool native, singleton;
 	uint64_t processes; /* PS_PROCESS_BIT() of each that ran it; 0 if that is not known */
-	uint64_t own[PS_METRICS];
-	uint64_t total_ns, total_faults; /* with its callees, and each only once under recursion */
 };
 
-/* A function under one chain of callers. */
+enum ps_label {
+	PS_PROCESS,
+	PS_THREAD,
+	PS_CLASS,
+	PS_REASON,
+	PS_LABELS,
+};
+
+/* A stack, which is a location under the stack of its callers; and the labels of its values. */
 struct ps_path {
 	size_t parent; /* an earlier path, or PS_NOWHERE */
 	size_t function;
-	uint64_t own[PS_METRICS];
-};
-
-struct ps_cache_site {
-	char *file, *method;
-	char *code; /* the line itself, or NULL */
-	int64_t line;
-	uint64_t hits, misses;
-	struct ps_tally reasons; /* of misses */
-	struct ps_tally classes; /* of hits and misses */
-};
-
-struct ps_invalidation {
-	char *class_name, *method, *file;
-	int64_t line;
-	uint64_t count;
+	int64_t line;		    /* that the function had reached, or 0 */
+	uint32_t labels[PS_LABELS]; /* positions in `texts`, counted from 1; 0 for none */
 };
 
 /* A thread that used CPU and made no call, and where it is. The strings may be empty. */
@@ -78,6 +63,9 @@ struct ps_recording {
 	char *source, *target;
 	int64_t started; /* in seconds since 1970 */
 	uint64_t duration_ns;
+	bool untimed; /* every time is 0 */
+	bool global_cache, hits_unknown;
+
 	struct ps_tally lost; /* empty if the result is exact */
 	struct ps_tally notes;
 	struct ps_silent_thread *silent_threads;
@@ -85,14 +73,10 @@ struct ps_recording {
 
 	struct ps_function *functions;
 	struct ps_path *paths;
-	size_t function_count, path_count;
-	bool untimed; /* every time is 0 */
-
-	bool global_cache, hits_unknown;
-	uint64_t hits, misses;
-	struct ps_cache_site *sites;
-	struct ps_invalidation *invalidations;
-	size_t site_count, invalidation_count;
+	char **texts;
+	size_t function_count, path_count, text_count;
+	uint64_t *values[PS_METRICS]; /* one for each path; NULL while all are 0 */
+	uint64_t totals[PS_METRICS];  /* of the paths, and of what has no place */
 };
 
 void ps_recording_free(struct ps_recording *recording);
@@ -100,7 +84,6 @@ void ps_recording_free(struct ps_recording *recording);
 
 /* Adds a name that the tally does not have yet. */
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count);
-void ps_tally_add(struct ps_tally *tally, const char *name, uint64_t count);
 void ps_tally_free(struct ps_tally *tally);
 
 /* Adds to a cause of inexactness, unless COUNT is 0. */
@@ -114,28 +97,38 @@ void ps_recording_add_silent_thread(struct ps_recording *recording, uint64_t pid
 				    uint64_t cpu_ns, const char *label, const char *file,
 				    int64_t line);
 
-/* Such as " (lib/A.pm:12)", or empty if there is no file. */
-char *ps_place(const char *file, int64_t line);
+/* Copies the strings of FUNCTION, and makes its label. Both return the new position. */
+size_t ps_recording_add_function(struct ps_recording *recording,
+				 const struct ps_function *function);
+size_t ps_recording_add_path(struct ps_recording *recording, const struct ps_path *path);
+
+/* Adds VALUES, one for each metric, to a path; or only to the totals, if that is PS_NOWHERE. */
+void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values);
+
+static inline uint64_t ps_value(const struct ps_recording *recording, size_t path,
+				enum ps_metric metric)
+{
+	return recording->values[metric] ? recording->values[metric][path] : 0;
+}
+
+/* Or NULL. */
+static inline const char *ps_label(const struct ps_recording *recording, const struct ps_path *path,
+				   enum ps_label label)
+{
+	return path->labels[label] ? recording->texts[path->labels[label] - 1] : NULL;
+}
+
+/* False for a metric of its kind that this trace could not measure, or was told not to. */
+bool ps_is_known(const struct ps_recording *recording, enum ps_metric metric);
 
 /* In percent; negative if it is not known, or there were no lookups. */
 double ps_hit_rate(const struct ps_recording *recording);
 
 char *ps_function_label(const struct ps_function *function);
-
-/* The label, and for an anonymous sub its place too. */
-char *ps_function_title(const struct ps_function *function);
 void ps_function_free(struct ps_function *function);
 
-/* Copies the strings of FUNCTION, and makes its label. Both return the new position. */
-size_t ps_recording_add_function(struct ps_recording *recording,
-				 const struct ps_function *function);
-size_t ps_recording_add_path(struct ps_recording *recording, size_t parent, size_t function);
-
-/* Adds VALUES, one for each metric, to a path. */
-void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values);
-
-/* Makes a recording ready for reports. Call it last, when its merger has been freed. */
-void ps_recording_settle(struct ps_recording *recording);
+/* Such as " (lib/A.pm:12)", or empty if there is no file. */
+char *ps_place(const char *file, int64_t line);
 
 /* A line of source that a report would show, and where to put it. The line holds NAME. */
 struct ps_quote {
@@ -146,14 +139,3 @@ struct ps_quote {
 
 /* Fills QUOTES with those that matter most, and returns how many. */
 size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most);
-
-/* How many of the metrics, from the first, a kind of recording has. */
-static inline size_t ps_metric_count(enum ps_kind kind)
-{
-	return kind == PS_KIND_FAULTS ? PS_KERNEL_METRICS : PS_MINOR_FAULTS;
-}
-
-static inline uint64_t ps_faults(const uint64_t *own)
-{
-	return own[PS_MINOR_FAULTS] + own[PS_MAJOR_FAULTS];
-}

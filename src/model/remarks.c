@@ -7,7 +7,8 @@
 
 /* The last row of each table is for a name that this version does not know. */
 static const char *const losses[][2] = {
-	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps"},
+	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps, "
+			"nor has -- COMMAND with --ptrace"},
 	{"unanswered",
 	 "processes ended before their meter started: they made no call, or it could not"},
 	{"interrupted_events", "events came from a signal handler while the meter was counting "
@@ -16,9 +17,12 @@ static const char *const losses[][2] = {
 	 "records in a meter's memory made no sense: the program has overwritten it"},
 	{"untraced_processes", "processes ran an interpreter that could not be traced"},
 	{"process_events", "forks or execs went unseen, so whole processes may be missing"},
-	{"unwatched_execs",
-	 "without root, programs that started and ended between two looks at /proc may be "
-	 "missing, and that cannot be known; use -- COMMAND, or run as root"},
+	{"unwatched_execs", "processes may have started and ended programs unseen, which without "
+			    "root cannot be known; run as root, or with -- COMMAND add --ptrace"},
+	{"memory_limit", "processes were near a limit (ulimit -v, -d, -l or -f), so their meters "
+			 "took no more memory; raise that limit, and not --table-size"},
+	{"late_tracer", "meters stopped, since the tracer was itself stopped for ten seconds "
+			"before it first answered them"},
 	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
 	{"table_full", "events found no room in the tables; raise --table-size"},
 	{"unread_tables", "tables could not be read back from the kernel in full"},
@@ -61,9 +65,9 @@ static char *describe_thread(const struct ps_silent_thread *thread)
 	PS_AUTO_FREE char *place = ps_place(thread->file, thread->line);
 
 	return ps_format("note: thread %" PRIu64 " of process %" PRIu64
-			 " used %.3f ms of CPU and made no call%s%s%s",
+			 " made no call for %.3f ms of CPU%s%s%s",
 			 thread->tid, thread->pid, (double)thread->cpu_ns / 1e6,
-			 *thread->label ? "; it is in " : "", thread->label, place);
+			 *thread->label ? "; it was in " : "", thread->label, place);
 }
 
 struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
@@ -78,7 +82,7 @@ struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
 			describe_thread(&recording->silent_threads[i]);
 	if (threads > THREADS_NAMED)
 		*PS_APPEND(remarks.lines, remarks.count) = ps_format(
-			"note: so did %zu more, which JSON lists", threads - THREADS_NAMED);
+			"note: JSON lists %zu more such threads", threads - THREADS_NAMED);
 	return remarks;
 }
 

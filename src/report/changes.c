@@ -1,70 +1,25 @@
 /* What changed between two recordings. A fix moves lines, so rows are matched by name. */
 #include "report/report.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+#include "model/merge.h"
+#include "report/match.h"
 
 #define DEFAULT_ROWS 20
 
-enum {
-	BEFORE,
-	AFTER
-};
-
-struct row {
-	char *name;
-	uint64_t figures[2][2]; /* before and after: the one that ranks, and one more */
-};
-
-struct table {
-	struct row *rows;
-	size_t count;
-};
-
-static void add_row(struct table *table, char *name, int side, uint64_t first, uint64_t second)
+static uint64_t distance(const struct ps_change *change, int figure)
 {
-	struct row *row = PS_APPEND(table->rows, table->count);
+	uint64_t before = change->figures[PS_BEFORE][figure],
+		 after = change->figures[PS_AFTER][figure];
 
-	row->name = name;
-	row->figures[side][0] = first;
-	row->figures[side][1] = second;
-}
-
-static enum ps_order order_of(const struct ps_view *view)
-{
-	return view->order == PS_BY_DEFAULT || view->order == PS_BY_NAME ? PS_BY_SELF : view->order;
-}
-
-static void add_rows(struct table *table, const struct ps_recording *recording, int side,
-		     enum ps_order order)
-{
-	for (size_t i = 0; i < recording->function_count; i++) {
-		const struct ps_function *function = &recording->functions[i];
-
-		add_row(table, ps_function_title(function), side,
-			ps_function_rank(function, recording->kind, order),
-			ps_function_rank(function, recording->kind,
-					 order == PS_BY_CALLS ? PS_BY_SELF : PS_BY_CALLS));
-	}
-	for (size_t i = 0; i < recording->site_count; i++) {
-		const struct ps_cache_site *site = &recording->sites[i];
-		bool hits = order == PS_BY_HITS;
-
-		add_row(table, ps_format("%s (%s)", site->method, ps_basename(site->file)), side,
-			hits ? site->hits : site->misses, hits ? site->misses : site->hits);
-	}
+	return before > after ? before - after : after - before;
 }
 
 static int by_name(const void *left, const void *right)
 {
-	return strcmp(((const struct row *)left)->name, ((const struct row *)right)->name);
-}
-
-static uint64_t distance(const struct row *row, int figure)
-{
-	uint64_t before = row->figures[BEFORE][figure], after = row->figures[AFTER][figure];
-
-	return before > after ? before - after : after - before;
+	return strcmp(((const struct ps_change *)left)->name,
+		      ((const struct ps_change *)right)->name);
 }
 
 static int by_change(const void *left, const void *right)
@@ -75,27 +30,6 @@ static int by_change(const void *left, const void *right)
 	return by_name(left, right);
 }
 
-static void merge(struct table *table)
-{
-	size_t kept = 0;
-
-	ps_sort(table->rows, table->count, sizeof(*table->rows), by_name);
-	for (size_t i = 0; i < table->count; i++) {
-		const struct row *row = &table->rows[i];
-
-		if (!kept || by_name(&table->rows[kept - 1], row) != 0) {
-			table->rows[kept++] = *row;
-			continue;
-		}
-		for (int side = BEFORE; side <= AFTER; side++)
-			for (int figure = 0; figure < 2; figure++)
-				table->rows[kept - 1].figures[side][figure] +=
-					row->figures[side][figure];
-		free(row->name);
-	}
-	table->count = kept;
-}
-
 static void write_total(FILE *out, const char *name, double before, double after, int decimals)
 {
 	fprintf(out, "%-14s %12.*f -> %12.*f", name, decimals, before, decimals, after);
@@ -104,99 +38,111 @@ static void write_total(FILE *out, const char *name, double before, double after
 	fputc('\n', out);
 }
 
-static double sum(const struct ps_recording *recording, enum ps_metric metric)
+/* LEFT_OUT holds the figures of each side that the other did not measure. */
+static void write_totals(FILE *out, const struct ps_recording *old, const struct ps_recording *new,
+			 const struct ps_row *left_out)
 {
-	uint64_t total = 0;
-
-	for (size_t i = 0; i < recording->function_count; i++)
-		total += recording->functions[i].own[metric];
-	return (double)total;
-}
-
-static void write_totals(FILE *out, const struct ps_recording *old, const struct ps_recording *new)
-{
-	double rates[] = {ps_hit_rate(old), ps_hit_rate(new)};
-
 	write_total(out, "seconds:", (double)old->duration_ns / 1e9, (double)new->duration_ns / 1e9,
 		    2);
-	if (new->kind == PS_KIND_CACHE) {
-		write_total(out, "misses:", (double)old->misses, (double)new->misses, 0);
-		if (!old->hits_unknown && !new->hits_unknown)
-			write_total(out, "hits:", (double)old->hits, (double)new->hits, 0);
-		if (rates[BEFORE] >= 0 && rates[AFTER] >= 0)
-			fprintf(out, "%-14s %11.2f%% -> %11.2f%%\n", "hit rate:", rates[BEFORE],
-				rates[AFTER]);
-		return;
+	for (size_t i = 0; i < PS_METRICS; i++) {
+		const struct ps_metric_row *metric = &ps_metrics[i];
+
+		if (!(metric->shown & PS_BIT(new->kind)) || metric->parts || !ps_is_known(old, i) ||
+		    !ps_is_known(new, i))
+			continue;
+
+		PS_AUTO_FREE char *name = ps_decimals(i) ? ps_format("%s ms:", metric->word)
+							 : ps_format("%s:", metric->name);
+
+		for (char *at = name; (at = strchr(at, '_'));)
+			*at = ' ';
+		write_total(out, name, ps_scaled(i, old->totals[i] - left_out[PS_BEFORE].own[i]),
+			    ps_scaled(i, new->totals[i] - left_out[PS_AFTER].own[i]),
+			    ps_decimals(i));
 	}
-	write_total(out, "calls:", sum(old, PS_CALLS), sum(new, PS_CALLS), 0);
-	if (new->kind == PS_KIND_CALLS) {
-		if (!old->untimed && !new->untimed)
-			write_total(out, "self ms:", sum(old, PS_SELF_NS) / 1e6,
-				    sum(new, PS_SELF_NS) / 1e6, 3);
-		return;
-	}
-	write_total(out, "minor faults:", sum(old, PS_MINOR_FAULTS), sum(new, PS_MINOR_FAULTS), 0);
-	write_total(out, "major faults:", sum(old, PS_MAJOR_FAULTS), sum(new, PS_MAJOR_FAULTS), 0);
+	if (ps_hit_rate(old) >= 0 && ps_hit_rate(new) >= 0)
+		fprintf(out, "%-14s %11.2f%% -> %11.2f%%\n", "hit rate:", ps_hit_rate(old),
+			ps_hit_rate(new));
 }
 
-/* A title that ends in "ms" has nanoseconds under it. */
-static void choose_titles(enum ps_kind kind, enum ps_order order, const char **titles)
+/* Not every interpreter or tracer measures what is outside any call, and that is no change. */
+static void leave_out_top_level(struct ps_rows *sides, struct ps_row *left_out)
 {
-	const char *self = kind == PS_KIND_CALLS ? "SELF ms" : "FAULTS";
+	struct ps_row *found[2] = {0};
 
-	titles[0] = order == PS_BY_CALLS ? "CALLS" : self;
-	titles[1] = order == PS_BY_CALLS ? self : "CALLS";
-	if (order == PS_BY_TOTAL)
-		titles[0] = kind == PS_KIND_CALLS ? "TOTAL ms" : "TOTAL";
-	if (order == PS_BY_MINOR || order == PS_BY_MAJOR)
-		titles[0] = order == PS_BY_MINOR ? "MINOR" : "MAJOR";
-	if (kind == PS_KIND_CACHE) {
-		titles[0] = order == PS_BY_HITS ? "HITS" : "MISSES";
-		titles[1] = order == PS_BY_HITS ? "MISSES" : "HITS";
+	for (int side = PS_BEFORE; side <= PS_AFTER; side++)
+		for (size_t i = 0; i < sides[side].count; i++)
+			if (strcmp(sides[side].items[i].function->label, PS_TOP_LEVEL) == 0)
+				found[side] = &sides[side].items[i];
+	for (int side = PS_BEFORE; side <= PS_AFTER; side++) {
+		if (found[side] && !found[!side]) {
+			left_out[side] = *found[side];
+			*found[side] = sides[side].items[--sides[side].count];
+		}
 	}
 }
 
-static void write_row(FILE *out, const struct row *row, const char *const *titles)
+static void write_row(FILE *out, const struct ps_change *change, const enum ps_order *columns)
 {
 	for (int figure = 0; figure < 2; figure++) {
-		bool time = strstr(titles[figure], " ms");
-		double before = (double)row->figures[BEFORE][figure] / (time ? 1e6 : 1);
-		double after = (double)row->figures[AFTER][figure] / (time ? 1e6 : 1);
+		enum ps_metric metric = ps_order_metric(columns[figure]);
+		double before = ps_scaled(metric, change->figures[PS_BEFORE][figure]);
+		double after = ps_scaled(metric, change->figures[PS_AFTER][figure]);
 
-		fprintf(out, "%11.*f %+11.*f ", time ? 3 : 0, after, time ? 3 : 0, after - before);
+		fprintf(out, "%11.*f %+11.*f ", ps_decimals(metric), after, ps_decimals(metric),
+			after - before);
 	}
-	fprintf(out, " %s\n", row->name);
+	fprintf(out, " %s\n", change->name);
+}
+
+static void write_table(FILE *out, const struct ps_changes *changes, const enum ps_order *columns,
+			const struct ps_view *view)
+{
+	size_t limit = view->top ? view->top : DEFAULT_ROWS, changed = 0;
+	PS_AUTO_FREE char *first = ps_heading(columns[0]);
+	PS_AUTO_FREE char *second = ps_heading(columns[1]);
+
+	ps_sort(changes->items, changes->count, sizeof(*changes->items),
+		view->order == PS_BY_NAME ? by_name : by_change);
+	fprintf(out, "\n%11s %11s %11s %11s  NAME\n", first, "CHANGE", second, "CHANGE");
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct ps_change *change = &changes->items[i];
+
+		if ((distance(change, 0) || distance(change, 1)) && change->wanted &&
+		    changed++ < limit)
+			write_row(out, change, columns);
+	}
+	fprintf(out, "%zu of %zu changed rows shown\n", changed < limit ? changed : limit, changed);
 }
 
 void ps_write_changes(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	size_t limit = view->top ? view->top : DEFAULT_ROWS, changed = 0;
-	struct table table = {0};
-	const char *titles[2];
-	bool untimed = recording->untimed || view->base->untimed;
-	enum ps_order order = untimed ? PS_BY_CALLS : order_of(view);
+	enum ps_metric weight = ps_kinds[recording->kind].weight;
+	struct ps_metric_list shown = ps_metrics_shown(recording->kind, weight);
+	bool comparable = ps_is_known(recording, weight) && ps_is_known(view->base, weight);
+	enum ps_order count = PS_BY_OWN + shown.items[shown.count - 1];
+	enum ps_order columns[] = {view->order < PS_BY_OWN ? PS_BY_OWN + weight : view->order,
+				   count};
+	struct ps_rows sides[] = {ps_rows_main(view->base, PS_BY_NAME),
+				  ps_rows_main(recording, PS_BY_NAME)};
+	struct ps_row left_out[2] = {0};
 
+	if (!comparable || columns[0] == count) {
+		columns[0] = count;
+		columns[1] = PS_BY_OWN + weight;
+	}
+	leave_out_top_level(sides, left_out);
 	ps_write_losses(out, view->base, "the base is ");
 	ps_write_losses(out, recording, "");
-	write_totals(out, view->base, recording);
-	add_rows(&table, view->base, BEFORE, order);
-	add_rows(&table, recording, AFTER, order);
-	merge(&table);
-	/* Times that only one side has would all look like changes. */
-	for (size_t i = 0; untimed && i < table.count; i++)
-		table.rows[i].figures[BEFORE][1] = table.rows[i].figures[AFTER][1];
-	if (view->order != PS_BY_NAME)
-		ps_sort(table.rows, table.count, sizeof(*table.rows), by_change);
-	choose_titles(recording->kind, order, titles);
-	fprintf(out, "\n%11s %11s %11s %11s  NAME\n", titles[0], "CHANGE", titles[1], "CHANGE");
-	for (size_t i = 0; i < table.count; i++) {
-		const struct row *row = &table.rows[i];
+	write_totals(out, view->base, recording, left_out);
 
-		if ((distance(row, 0) || distance(row, 1)) &&
-		    ps_view_matches(view, row->name, NULL) && changed++ < limit)
-			write_row(out, row, titles);
-		free(row->name);
-	}
-	fprintf(out, "%zu of %zu changed rows shown\n", changed < limit ? changed : limit, changed);
-	free(table.rows);
+	struct ps_changes changes = ps_changes_match(recording->kind, sides, columns, count, view);
+
+	/* Times that only one side has would all look like changes. */
+	for (size_t i = 0; !comparable && i < changes.count; i++)
+		changes.items[i].figures[PS_BEFORE][1] = changes.items[i].figures[PS_AFTER][1];
+	write_table(out, &changes, columns, view);
+	ps_changes_free(&changes);
+	ps_rows_free(&sides[PS_BEFORE]);
+	ps_rows_free(&sides[PS_AFTER]);
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "model/profile.h"
+#include "report/graph.h"
 
 static void write_frame(FILE *out, const char *name)
 {
@@ -17,18 +17,17 @@ static void write_frame(FILE *out, const char *name)
 
 void ps_write_folded(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	PS_CLEANUP(ps_profile_free) struct ps_profile profile;
-	uint64_t frames[PS_PROFILE_DEPTH];
+	PS_AUTO_RECORDING struct ps_recording graph = {0};
+	enum ps_metric weight = ps_graph_make(recording, view->order, &graph).items[0];
+	uint64_t frames[PS_GRAPH_DEPTH];
 
-	(void)view;
-	ps_profile_make(recording, &profile);
-	for (size_t i = 0; i < profile.sample_count; i++) {
-		if (!profile.samples[i].values[0])
+	for (size_t i = 0; i < graph.path_count; i++) {
+		if (!ps_value(&graph, i, weight))
 			continue;
-		for (size_t depth = ps_profile_stack(&profile, i, frames); depth--;) {
-			write_frame(out, profile.frames[frames[depth]].name);
+		for (size_t depth = ps_graph_stack(&graph, i, frames); depth--;) {
+			write_frame(out, graph.functions[frames[depth]].name);
 			putc_unlocked(depth ? ';' : ' ', out);
 		}
-		fprintf(out, "%" PRIu64 "\n", profile.samples[i].values[0]);
+		fprintf(out, "%" PRIu64 "\n", ps_value(&graph, i, weight));
 	}
 }

@@ -25,6 +25,33 @@ static void write_remarks(FILE *out, const char *opening, const struct ps_remark
 	}
 }
 
+/* The rows of the table of metrics that the script is to show, in the order of their columns. */
+static void write_metrics(FILE *out, const struct ps_recording *recording)
+{
+	struct ps_metric_list shown = ps_metrics_shown(recording->kind, PS_METRICS);
+
+	fputs("<script id=\"metrics\" type=\"application/json\">[", out);
+	for (size_t i = 0, written = 0; i < shown.count; i++) {
+		const struct ps_metric_row *metric = &ps_metrics[shown.items[i]];
+
+		if (!ps_is_known(recording, shown.items[i]))
+			continue;
+		fprintf(out,
+			"%s\n{\"name\": \"%s\", \"total\": \"%s\", \"word\": \"%s\", \"weight\": "
+			"\"%s\", "
+			"\"time\": %d, \"leads\": %d, \"parts\": [",
+			written++ ? "," : "", metric->name, metric->total ? metric->total : "",
+			metric->word, metric->weight, metric->unit == PS_NANOSECONDS,
+			shown.items[i] == ps_kinds[recording->kind].weight);
+		for (size_t part = 0; metric->parts >> part; part++)
+			if (metric->parts & PS_BIT(part))
+				fprintf(out, "\"%s\"%s", ps_metrics[part].name,
+					metric->parts >> (part + 1) ? ", " : "");
+		fputs("]}", out);
+	}
+	fputs("]</script>\n", out);
+}
+
 void ps_write_html(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
 	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
@@ -34,13 +61,14 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
 		"script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>probesmith %s: ",
-		ps_kind_names[recording->kind]);
+		ps_kinds[recording->kind].name);
 	write_escaped(out, recording->target);
 	fprintf(out, "</title>\n<style>\n%s</style>\n<body>\n", (const char *)page_style);
 	write_remarks(out, "id=\"inexact\" role=\"alert\"><b>This result is not exact.</b>",
 		      &remarks, 0, recording->lost.count);
 	write_remarks(out, "id=\"notes\" role=\"note\">", &remarks, recording->lost.count,
 		      remarks.count);
+	write_metrics(out, recording);
 	fputs("<noscript>This page is drawn by its own script.</noscript>\n"
 	      "<script id=\"recording\" type=\"application/json\">\n",
 	      out);

@@ -5,19 +5,23 @@
 
 #include "report/report.h"
 
-/* The model's strings hold no control character. Without "<" the text is safe inside a page too. */
-static void write_string(FILE *out, const char *text)
+void ps_json_string(FILE *out, const char *text, bool in_page)
 {
 	putc_unlocked('"', out);
 	for (; *text; text++) {
 		if (*text == '"' || *text == '\\')
 			putc_unlocked('\\', out);
-		if (*text == '<')
+		if (*text == '<' && in_page)
 			fputs("\\u003c", out);
 		else
 			putc_unlocked(*text, out);
 	}
 	putc_unlocked('"', out);
+}
+
+static void write_string(FILE *out, const char *text)
+{
+	ps_json_string(out, text, true);
 }
 
 static void write_text(FILE *out, const char *key, const char *text)
@@ -57,7 +61,7 @@ static const char *truth(bool value)
 void ps_json_begin(FILE *out, const struct ps_recording *recording)
 {
 	fprintf(out, "{\"format\": %d", PS_JSON_FORMAT);
-	write_text(out, "kind", ps_kind_names[recording->kind]);
+	write_text(out, "kind", ps_kinds[recording->kind].name);
 	write_text(out, "source", recording->source);
 	write_text(out, "target", recording->target);
 	fprintf(out, ", \"started\": %" PRId64, recording->started);
@@ -96,24 +100,28 @@ void ps_json_function(FILE *out, const struct ps_function *function)
 		languages[function->language], truth(function->native), truth(function->singleton));
 }
 
-static void write_calls(FILE *out, const struct ps_recording *recording)
+static void write_figures(FILE *out, enum ps_kind kind, const struct ps_row *row)
 {
-	size_t metrics = ps_metric_count(recording->kind);
+	for (size_t i = 0; i < PS_METRICS; i++)
+		if (ps_json_has(kind, i))
+			write_count(out, ps_metrics[i].name, row->own[i]);
+	for (size_t i = 0; i < PS_METRICS; i++)
+		if (ps_metrics[i].kept & PS_BIT(kind) && ps_metrics[i].total)
+			write_count(out, ps_metrics[i].total, row->total[i]);
+}
+
+static void write_tree(FILE *out, const struct ps_recording *recording, const struct ps_rows *rows)
+{
+	PS_AUTO_FREE size_t *positions = ps_rows_positions(rows, recording);
 	const struct ps_path *paths = recording->paths;
 
 	if (recording->untimed)
 		fputs(", \"timed\": false", out);
 	fputs(",\n \"functions\": [", out);
-	for (size_t i = 0; i < recording->function_count; i++) {
-		const struct ps_function *function = &recording->functions[i];
-
+	for (size_t i = 0; i < rows->count; i++) {
 		fputs(i ? ",\n  {" : "\n  {", out);
-		ps_json_function(out, function);
-		for (size_t metric = 0; metric < metrics; metric++)
-			write_count(out, ps_metric_names[metric], function->own[metric]);
-		write_count(out, "total_ns", function->total_ns);
-		if (recording->kind == PS_KIND_FAULTS)
-			write_count(out, "total_faults", function->total_faults);
+		ps_json_function(out, rows->items[i].function);
+		write_figures(out, recording->kind, &rows->items[i]);
 		fputc('}', out);
 	}
 	fputs("],\n \"tree\": {\n  \"parent\": [", out);
@@ -121,47 +129,54 @@ static void write_calls(FILE *out, const struct ps_recording *recording)
 		fprintf(out, "%s%zd", i ? "," : "", (ssize_t)paths[i].parent);
 	fputs("],\n  \"function\": [", out);
 	for (size_t i = 0; i < recording->path_count; i++)
-		fprintf(out, "%s%zu", i ? "," : "", paths[i].function);
-	for (size_t metric = 0; metric < metrics; metric++) {
-		fprintf(out, "],\n  \"%s\": [", ps_metric_names[metric]);
+		fprintf(out, "%s%zu", i ? "," : "", positions[paths[i].function]);
+	for (size_t metric = 0; metric < PS_METRICS; metric++) {
+		if (!ps_json_has(recording->kind, metric))
+			continue;
+		fprintf(out, "],\n  \"%s\": [", ps_metrics[metric].name);
 		for (size_t i = 0; i < recording->path_count; i++)
-			fprintf(out, "%s%" PRIu64, i ? "," : "", paths[i].own[metric]);
+			fprintf(out, "%s%" PRIu64, i ? "," : "", ps_value(recording, i, metric));
 	}
 	fputs("]}", out);
 }
 
-static void write_cache(FILE *out, const struct ps_recording *recording)
+/* Format 1 has the hits before the misses. */
+static void write_sites(FILE *out, const struct ps_recording *recording, const struct ps_rows *rows)
 {
+	PS_AUTO_ROWS struct ps_rows cleared = ps_rows_invalidations(recording);
+
 	write_text(out, "cache", recording->global_cache ? "global" : "inline");
-	if (recording->hits_unknown)
-		fputs(", \"hits\": null", out);
-	else
-		write_count(out, "hits", recording->hits);
-	write_count(out, "misses", recording->misses);
+	for (size_t metric = PS_METRICS; metric--;) {
+		if (ps_json_has(recording->kind, metric) && ps_is_known(recording, metric))
+			write_count(out, ps_metrics[metric].name, recording->totals[metric]);
+		else if (ps_json_has(recording->kind, metric))
+			fprintf(out, ", \"%s\": null", ps_metrics[metric].name);
+	}
 	fputs(",\n \"sites\": [", out);
-	for (size_t i = 0; i < recording->site_count; i++) {
-		const struct ps_cache_site *site = &recording->sites[i];
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct ps_row *row = &rows->items[i];
 
 		fputs(i ? ",\n  {" : "\n  {", out);
-		write_place(out, site->file, site->line);
-		write_text(out, "method", site->method);
-		write_count(out, "hits", site->hits);
-		write_count(out, "misses", site->misses);
-		write_tally(out, "reasons", &site->reasons);
-		write_tally(out, "classes", &site->classes);
-		if (site->code)
-			write_text(out, "code", site->code);
+		write_place(out, row->function->file, row->function->line);
+		write_text(out, "method", row->function->name);
+		for (size_t metric = PS_METRICS; metric--;)
+			if (ps_json_has(recording->kind, metric))
+				write_count(out, ps_metrics[metric].name, row->own[metric]);
+		write_tally(out, "reasons", &row->reasons);
+		write_tally(out, "classes", &row->classes);
+		if (row->function->code)
+			write_text(out, "code", row->function->code);
 		fputc('}', out);
 	}
 	fputs("],\n \"invalidations\": [", out);
-	for (size_t i = 0; i < recording->invalidation_count; i++) {
-		const struct ps_invalidation *item = &recording->invalidations[i];
+	for (size_t i = 0; i < cleared.count; i++) {
+		const struct ps_row *row = &cleared.items[i];
 
 		fputs(i ? ",\n  {" : "\n  {", out);
-		write_place(out, item->file, item->line);
-		write_text(out, "class", item->class_name);
-		write_text(out, "method", item->method);
-		write_count(out, "count", item->count);
+		write_place(out, row->function->file, row->function->line);
+		write_text(out, "class", row->labels[PS_CLASS] ? row->labels[PS_CLASS] : "");
+		write_text(out, "method", row->function->name);
+		write_count(out, "count", row->own[PS_INVALIDATIONS]);
 		fputc('}', out);
 	}
 	fputc(']', out);
@@ -169,12 +184,13 @@ static void write_cache(FILE *out, const struct ps_recording *recording)
 
 void ps_write_json(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	(void)view;
+	PS_AUTO_ROWS struct ps_rows rows = ps_rows_main(recording, view->order);
+
 	ps_json_begin(out, recording);
 	ps_json_outcome(out, recording);
-	if (recording->kind == PS_KIND_CACHE)
-		write_cache(out, recording);
+	if (ps_kinds[recording->kind].shape == PS_SITES)
+		write_sites(out, recording, &rows);
 	else
-		write_calls(out, recording);
+		write_tree(out, recording, &rows);
 	fputs("}\n", out);
 }

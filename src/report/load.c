@@ -3,13 +3,15 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "model/tree.h"
+#include "model/merge.h"
 #include "report/json.h"
 #include "report/fields.h"
 
 #define MAX_SIZE ((size_t)PS_MAX_RECORDING_MB << 20)
+#define BLOCK_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A function's figures are not read, since they follow from the tree. */
@@ -48,7 +50,11 @@ static void read_tree(struct ps_fields *fields, json_object *tree, struct ps_rec
 	json_object *parents = ps_get(fields, tree, "parent", json_type_array, true);
 	size_t count = ps_length(parents);
 	json_object *functions = column(fields, tree, "function", count);
+	json_object *columns[PS_METRICS] = {0};
 
+	for (size_t metric = 0; metric < PS_METRICS; metric++)
+		if (ps_json_has(recording->kind, metric))
+			columns[metric] = column(fields, tree, ps_metrics[metric].name, count);
 	for (size_t i = 0; i < count && !fields->wrong; i++) {
 		json_object *parent = json_object_array_get_idx(parents, i);
 		bool root = json_object_is_type(parent, json_type_int) &&
@@ -56,20 +62,20 @@ static void read_tree(struct ps_fields *fields, json_object *tree, struct ps_rec
 		size_t above = root ? PS_NOWHERE : ps_as_count(fields, parent, "parent");
 		size_t function =
 			ps_as_count(fields, json_object_array_get_idx(functions, i), "function");
+		uint64_t values[PS_METRICS] = {0};
 
 		if (!root && above >= i)
 			ps_field_is_wrong(fields, "parent");
 		if (function >= recording->function_count)
 			ps_field_is_wrong(fields, "function");
-		ps_recording_add_path(recording, above, function);
-	}
-	for (size_t metric = 0; metric < ps_metric_count(recording->kind); metric++) {
-		const char *key = ps_metric_names[metric];
-		json_object *values = column(fields, tree, key, count);
-
-		for (size_t i = 0; i < recording->path_count && !fields->wrong; i++)
-			recording->paths[i].own[metric] =
-				ps_as_count(fields, json_object_array_get_idx(values, i), key);
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			if (columns[metric])
+				values[metric] = ps_as_count(
+					fields, json_object_array_get_idx(columns[metric], i),
+					ps_metrics[metric].name);
+		ps_recording_add_path(recording,
+				      &(struct ps_path){.parent = above, .function = function});
+		ps_recording_count(recording, i, values);
 	}
 }
 
@@ -81,47 +87,79 @@ static void read_calls(struct ps_fields *fields, json_object *root, struct ps_re
 		read_function(fields, json_object_array_get_idx(functions, i),
 			      PS_APPEND(recording->functions, recording->function_count));
 	read_tree(fields, ps_get(fields, root, "tree", json_type_object, true), recording);
-	if (!fields->wrong)
-		ps_tree_sum(recording);
 }
 
-static void read_site(struct ps_fields *fields, json_object *object, struct ps_cache_site *site)
+/* Adds a value under each name of a tally, and returns their sum. */
+static uint64_t read_labelled(struct ps_fields *fields, json_object *object, const char *key,
+			      struct ps_merger *merger, struct ps_event site, enum ps_label label,
+			      enum ps_metric metric)
 {
-	site->file = ps_get_text(fields, object, "file", true);
-	site->line = ps_get_line(fields, object);
-	site->method = ps_get_text(fields, object, "method", true);
-	site->hits = ps_get_count(fields, object, "hits");
-	site->misses = ps_get_count(fields, object, "misses");
-	ps_get_tally(fields, object, "reasons", &site->reasons);
-	ps_get_tally(fields, object, "classes", &site->classes);
-	if (json_object_object_get(object, "code"))
-		site->code = ps_get_text(fields, object, "code", true);
+	PS_CLEANUP(ps_tally_free) struct ps_tally tally = {0};
+	uint64_t sum = 0;
+
+	ps_get_tally(fields, object, key, &tally);
+	for (size_t i = 0; i < tally.count; i++) {
+		site.labels[label] = tally.items[i].name;
+		sum += site.values[metric] = tally.items[i].count;
+		ps_merge_event(merger, &site);
+	}
+	return sum;
+}
+
+/* The file does not say which classes missed for which reason, so those become separate paths. */
+static void read_site(struct ps_fields *fields, json_object *object, struct ps_merger *merger)
+{
+	PS_AUTO_FREE char *file = ps_get_text(fields, object, "file", true);
+	PS_AUTO_FREE char *method = ps_get_text(fields, object, "method", true);
+	struct ps_event site = {.name = method, .file = file, .line = ps_get_line(fields, object)};
+	uint64_t explained =
+		read_labelled(fields, object, "reasons", merger, site, PS_REASON, PS_MISSES);
+
+	read_labelled(fields, object, "classes", merger, site, PS_CLASS, PS_LOOKUPS);
+	for (size_t metric = 0; metric < PS_METRICS; metric++)
+		if (ps_json_has(merger->recording->kind, metric))
+			site.values[metric] = ps_get_count(fields, object, ps_metrics[metric].name);
+	site.values[PS_MISSES] -= explained;
+
+	size_t position = ps_merge_event(merger, &site);
+	char **code = &merger->recording->functions[position].code;
+
+	if (!*code && json_object_object_get(object, "code"))
+		*code = ps_get_text(fields, object, "code", true);
+}
+
+static void read_invalidation(struct ps_fields *fields, json_object *object,
+			      struct ps_merger *merger)
+{
+	PS_AUTO_FREE char *class_name = ps_get_text(fields, object, "class", true);
+	PS_AUTO_FREE char *method = ps_get_text(fields, object, "method", true);
+	PS_AUTO_FREE char *file = ps_get_text(fields, object, "file", true);
+	struct ps_event event = {method, file, ps_get_line(fields, object),
+				 .labels[PS_CLASS] = class_name};
+
+	event.values[PS_INVALIDATIONS] = ps_get_count(fields, object, "count");
+	ps_merge_event(merger, &event);
 }
 
 static void read_cache(struct ps_fields *fields, json_object *root, struct ps_recording *recording)
 {
+	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
 	PS_AUTO_FREE char *cache = ps_get_text(fields, root, "cache", true);
 	json_object *sites = ps_get(fields, root, "sites", json_type_array, true);
 	json_object *clears = ps_get(fields, root, "invalidations", json_type_array, true);
 
 	recording->global_cache = strcmp(cache, "global") == 0;
 	recording->hits_unknown = !json_object_object_get(root, "hits");
-	recording->hits = recording->hits_unknown ? 0 : ps_get_count(fields, root, "hits");
-	recording->misses = ps_get_count(fields, root, "misses");
 	for (size_t i = 0; i < ps_length(sites) && !fields->wrong; i++)
-		read_site(fields, json_object_array_get_idx(sites, i),
-			  PS_APPEND(recording->sites, recording->site_count));
-	for (size_t i = 0; i < ps_length(clears) && !fields->wrong; i++) {
-		json_object *object = json_object_array_get_idx(clears, i);
-		struct ps_invalidation *item =
-			PS_APPEND(recording->invalidations, recording->invalidation_count);
-
-		item->class_name = ps_get_text(fields, object, "class", true);
-		item->method = ps_get_text(fields, object, "method", true);
-		item->file = ps_get_text(fields, object, "file", true);
-		item->line = ps_get_line(fields, object);
-		item->count = ps_get_count(fields, object, "count");
-	}
+		read_site(fields, json_object_array_get_idx(sites, i), &merger);
+	for (size_t i = 0; i < ps_length(clears) && !fields->wrong; i++)
+		read_invalidation(fields, json_object_array_get_idx(clears, i), &merger);
+	for (size_t i = 0; i < PS_METRICS; i++)
+		if (ps_json_has(recording->kind, i))
+			recording->totals[i] =
+				ps_is_known(recording, i)
+					? ps_get_count(fields, root, ps_metrics[i].name)
+					: 0;
 }
 
 static void read_notes(struct ps_fields *fields, json_object *root, struct ps_recording *recording)
@@ -156,9 +194,9 @@ static char *read_recording(json_object *root, struct ps_recording *recording)
 	if (fields.wrong || !format)
 		return ps_strdup(
 			"is not a recording: make one with `probesmith calls -o FILE.json`");
-	while (recording->kind < PS_KIND_FLOW && strcmp(kind, ps_kind_names[recording->kind]) != 0)
+	while (recording->kind < PS_KINDS && strcmp(kind, ps_kinds[recording->kind].name) != 0)
 		recording->kind++;
-	if (recording->kind == PS_KIND_FLOW)
+	if (recording->kind == PS_KINDS || ps_kinds[recording->kind].shape == PS_STREAM)
 		return ps_format("is a recording of %s: give one of calls, faults or cache", kind);
 	recording->source = ps_get_text(&fields, root, "source", true);
 	recording->target = ps_get_text(&fields, root, "target", true);
@@ -170,7 +208,7 @@ static char *read_recording(json_object *root, struct ps_recording *recording)
 	read_notes(&fields, root, recording);
 	recording->untimed = ps_get(&fields, root, "timed", json_type_boolean, false) &&
 			     !ps_get_flag(&fields, root, "timed");
-	if (recording->kind == PS_KIND_CACHE)
+	if (ps_kinds[recording->kind].shape == PS_SITES)
 		read_cache(&fields, root, recording);
 	else
 		read_calls(&fields, root, recording);
@@ -180,18 +218,40 @@ static char *read_recording(json_object *root, struct ps_recording *recording)
 			    : NULL;
 }
 
+/*
+ * When json-c runs out of memory it says nothing, and returns part of the text or none. So what it
+ * will take is asked for first. An object is a hash table, and every value has a block of its own.
+ */
+static char *check_memory(const char *text, size_t size)
+{
+	size_t need = size + (1 << 20);
+
+	for (size_t i = 0; i < size; i++)
+		need += text[i] == '{' ? 1450 : text[i] == ',' ? 80 : text[i] == ':' ? 24 : 0;
+
+	void *room = mmap(NULL, need, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (room == MAP_FAILED)
+		return ps_format(
+			"needs about %zu MB more memory to be read, and there is not that much: "
+			"raise `ulimit -v`, or use a larger machine",
+			need >> 20);
+	munmap(room, need);
+	return NULL;
+}
+
 char *ps_recording_parse(const char *text, size_t size, struct ps_recording *recording)
 {
 	size_t mark = size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
-	json_tokener *tokener = json_tokener_new();
+	char *fault = check_memory(text, size);
+	json_tokener *tokener = fault ? NULL : json_tokener_new();
 
 	if (!tokener)
-		return ps_strdup("does not fit in memory");
+		return fault ? fault : ps_strdup("does not fit in memory");
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 
 	json_object *root = json_tokener_parse_ex(tokener, text + mark, (int)(size - mark));
 	enum json_tokener_error error = json_tokener_get_error(tokener);
-	char *fault;
 
 	if (error == json_tokener_continue)
 		fault = ps_strdup("is empty or truncated: copy or record it again");
@@ -206,7 +266,6 @@ char *ps_recording_parse(const char *text, size_t size, struct ps_recording *rec
 	return fault;
 }
 
-/* A pipe gets a buffer of the greatest size, whose pages cost nothing until they are written. */
 int ps_recording_load(const char *path, struct ps_recording *recording)
 {
 	PS_AUTO_FCLOSE FILE *file =
@@ -216,17 +275,18 @@ int ps_recording_load(const char *path, struct ps_recording *recording)
 	if (!file || fstat(fileno(file), &status) < 0)
 		return ps_fail("cannot read %s: %s", path, strerror(errno));
 
-	size_t room = S_ISREG(status.st_mode) ? (size_t)status.st_size : MAX_SIZE;
-	PS_AUTO_FREE char *text = room > MAX_SIZE ? NULL : ps_alloc(room + 1, 1);
-	size_t size = text ? fread(text, 1, room + 1, file) : room;
+	PS_AUTO_FREE char(*blocks)[BLOCK_SIZE] = NULL;
+	size_t count = 0, size = (size_t)status.st_size > MAX_SIZE ? SIZE_MAX : 0;
 
+	while (size == count * BLOCK_SIZE && size <= MAX_SIZE)
+		size += fread(PS_APPEND(blocks, count), 1, BLOCK_SIZE, file);
 	if (ferror(file))
 		return ps_fail("cannot read %s: %s", path, strerror(errno));
-	if (!text || size > MAX_SIZE)
+	if (size > MAX_SIZE)
 		return ps_fail("%s is past the limit of %d MB: record with a smaller --table-size",
 			       path, PS_MAX_RECORDING_MB);
 
-	PS_AUTO_FREE char *fault = ps_recording_parse(text, size, recording);
+	PS_AUTO_FREE char *fault = ps_recording_parse(blocks[0], size, recording);
 
 	return fault ? ps_fail("%s %s", path, fault) : 0;
 }

@@ -1,16 +1,18 @@
 src_libprobesmith_la_SOURCES += \
 	src/report/cache_text.c \
-	src/report/calls_text.c \
 	src/report/changes.c \
 	src/report/fields.c src/report/fields.h \
 	src/report/flow.c src/report/flow.h \
 	src/report/folded.c \
 	src/report/format.c \
+	src/report/graph.c src/report/graph.h \
 	src/report/html.c \
 	src/report/json.c src/report/json.h \
 	src/report/load.c src/report/load.h \
+	src/report/match.c src/report/match.h \
 	src/report/output.c src/report/output.h \
-	src/report/report.h
+	src/report/report.h \
+	src/report/text.c
 
 EXTRA_DIST += src/report/pprof_wire.proto
 pprof_wire = src/report/pprof_wire.pb-c

@@ -1,11 +1,10 @@
 /* Messages that follow one another read as one, so the profile is written a piece at a time. */
 #include "report/report.h"
 
-#include <inttypes.h>
 #include <zlib.h>
 
-#include "model/profile.h"
 #include "pprof_wire.pb-c.h"
+#include "report/graph.h"
 
 #define GZIP_WINDOW (MAX_WBITS + 16)
 #define MAPPING_ID 1
@@ -56,18 +55,20 @@ static int64_t write_string(struct writer *writer, const char *text)
 }
 
 static void write_heading(struct writer *writer, const struct ps_recording *recording,
-			  const struct ps_profile *profile)
+			  const struct ps_metric_list *weights)
 {
+	static const char *const units[] = {[PS_TIMES] = "count", [PS_NANOSECONDS] = "nanoseconds"};
 	Pprof__Profile heading = PPROF__PROFILE__INIT;
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
 	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
 
 	write_string(writer, "");
-	for (size_t i = 0; i < profile->type_count; i++) {
+	for (size_t i = 0; i < weights->count; i++) {
+		const struct ps_metric_row *metric = &ps_metrics[weights->items[i]];
 		Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
 
-		type.name = write_string(writer, profile->types[i].name);
-		type.unit = write_string(writer, profile->types[i].unit);
+		type.name = write_string(writer, metric->weight);
+		type.unit = write_string(writer, units[metric->unit]);
 		WRITE_ONE(writer, types, &type);
 		if (i == 0)
 			heading.default_type = type.name;
@@ -84,7 +85,7 @@ static void write_heading(struct writer *writer, const struct ps_recording *reco
 	pprof__profile__pack_to_buffer(&heading, &writer->buffer);
 }
 
-static void write_frame(struct writer *writer, const struct ps_profile_frame *frame, uint64_t id)
+static void write_frame(struct writer *writer, const struct ps_function *frame, uint64_t id)
 {
 	Pprof__Function function = PPROF__FUNCTION__INIT;
 	Pprof__Location location = PPROF__LOCATION__INIT;
@@ -101,19 +102,20 @@ static void write_frame(struct writer *writer, const struct ps_profile_frame *fr
 	WRITE_ONE(writer, locations, &location);
 }
 
-static void write_sample(struct writer *writer, const struct ps_profile *profile, size_t position)
+static void write_sample(struct writer *writer, const struct ps_recording *graph, size_t path,
+			 const struct ps_metric_list *weights)
 {
 	Pprof__Sample sample = PPROF__SAMPLE__INIT;
-	uint64_t locations[PS_PROFILE_DEPTH];
-	int64_t values[PS_PROFILE_VALUES], any = 0;
+	uint64_t locations[PS_GRAPH_DEPTH];
+	int64_t values[PS_METRICS], any = 0;
 
-	for (size_t i = 0; i < PS_PROFILE_VALUES; i++)
-		any |= values[i] = (int64_t)profile->samples[position].values[i];
+	for (size_t i = 0; i < weights->count; i++)
+		any |= values[i] = (int64_t)ps_value(graph, path, weights->items[i]);
 	if (!any)
 		return;
-	sample.n_values = profile->type_count;
+	sample.n_values = weights->count;
 	sample.values = values;
-	sample.n_locations = ps_profile_stack(profile, position, locations);
+	sample.n_locations = ps_graph_stack(graph, path, locations);
 	sample.locations = locations;
 	for (size_t i = 0; i < sample.n_locations; i++)
 		locations[i]++;
@@ -129,17 +131,16 @@ static void *allocate(void *context, uInt count, uInt size)
 void ps_write_pprof(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
 	struct writer writer = {.buffer = {append}, .out = out, .gzip = {.zalloc = allocate}};
-	PS_CLEANUP(ps_profile_free) struct ps_profile profile;
+	PS_AUTO_RECORDING struct ps_recording graph = {0};
+	struct ps_metric_list weights = ps_graph_make(recording, view->order, &graph);
 
-	(void)view;
-	ps_profile_make(recording, &profile);
 	/* With these arguments it can only run out of memory, which allocate() reports. */
 	deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY);
-	write_heading(&writer, recording, &profile);
-	for (size_t i = 0; i < profile.frame_count; i++)
-		write_frame(&writer, &profile.frames[i], i + 1);
-	for (size_t i = 0; i < profile.sample_count; i++)
-		write_sample(&writer, &profile, i);
+	write_heading(&writer, recording, &weights);
+	for (size_t i = 0; i < graph.function_count; i++)
+		write_frame(&writer, &graph.functions[i], i + 1);
+	for (size_t i = 0; i < graph.path_count; i++)
+		write_sample(&writer, &graph, i, &weights);
 	squeeze(&writer, Z_FINISH);
 	deflateEnd(&writer.gzip);
 }

@@ -1,10 +1,10 @@
-/* The writers. Each takes a sorted recording, and knows nothing of where it came from. */
+/* The writers. Each takes a settled recording, and knows nothing of where it came from. */
 #pragma once
 
-#include "model/order.h"
 #include "model/remarks.h"
+#include "model/rows.h"
 
-/* What a table shows. The other formats hold everything. */
+/* The order of the rows, and which of them text shows. The other formats hold them all. */
 struct ps_view {
 	enum ps_order order;
 	const struct ps_recording *base; /* to compare with, or NULL */
@@ -35,8 +35,15 @@ extern const struct ps_format *const ps_text_format, *const ps_json_format;
 const struct ps_format *ps_format_named(const char *name);
 const struct ps_format *ps_format_of_path(const char *path);
 
-/* The lines that say why a result is inexact, if it is. */
+/* The lines that say why a result is inexact, if it is, and its notes. PREFIX is for a base. */
 void ps_write_losses(FILE *out, const struct ps_recording *recording, const char *prefix);
 
 /* Such as " (lib/A.pm:12)", or nothing if there is no file. */
 void ps_write_place(FILE *out, const char *file, int64_t line);
+
+/* Text gives times in milliseconds, with decimals. */
+double ps_scaled(enum ps_metric metric, uint64_t value);
+int ps_decimals(enum ps_metric metric);
+
+/* What stands over the column of a figure. */
+char *ps_heading(enum ps_order column);

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "model/tree.h"
+#include "model/merge.h"
 #include "report/load.h"
 #include "report/report.h"
 #include "util/text.h"
@@ -15,56 +15,67 @@ static char *random_name(void)
 	return ps_escape(bytes);
 }
 
-static void add_random_calls(struct ps_recording *recording)
+static void add_random_calls(struct ps_merger *merger)
 {
-	size_t functions = 1 + random_below(4);
+	size_t functions[4];
 
-	for (size_t i = 0; i < functions; i++) {
+	for (size_t i = 0; i < PS_COUNT(functions); i++) {
 		PS_AUTO_FREE char *name = random_name();
 		struct ps_function function = {.name = name, .package = name, .file = name};
 
 		function.language = random_below(3);
 		function.singleton = random_below(2);
-		ps_recording_add_function(recording, &function);
+		functions[i] = ps_merge_function(merger, &function);
 	}
-	for (size_t i = 0, paths = random_below(20); i < paths; i++) {
-		size_t parent = random_below(i + 1) - 1;
+	for (size_t paths = random_below(20); paths--;) {
+		size_t parent = random_below(merger->recording->path_count + 1) - 1;
+		uint64_t values[PS_METRICS] = {0};
 
-		ps_recording_add_path(recording, parent, random_below(functions));
-		for (size_t metric = 0; metric < ps_metric_count(recording->kind); metric++)
-			recording->paths[i].own[metric] = random_bits() >> (8 + random_below(56));
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			if (ps_metrics[metric].kept & PS_BIT(merger->recording->kind))
+				values[metric] = random_bits() >> (10 + random_below(54));
+		ps_merge_path(merger, parent, functions[random_below(PS_COUNT(functions))], values);
 	}
-	ps_tree_sum(recording);
 }
 
-static void add_random_site(struct ps_recording *recording)
+static void add_random_lookups(struct ps_merger *merger)
 {
-	struct ps_cache_site *site = PS_APPEND(recording->sites, recording->site_count);
-	struct ps_invalidation *item =
-		PS_APPEND(recording->invalidations, recording->invalidation_count);
+	PS_AUTO_FREE char *one = random_name();
+	PS_AUTO_FREE char *other = random_name();
+	const char *names[] = {one, other, NULL};
+	struct ps_recording *recording = merger->recording;
 
-	site->file = random_name();
-	site->method = random_name();
-	site->code = random_below(2) ? random_name() : NULL;
-	recording->misses = site->misses = random_below(1000);
-	recording->hits_unknown = random_below(2);
-	ps_tally_add(&site->reasons, site->file, site->misses);
-	ps_tally_add(&site->classes, site->method, site->misses);
-	item->class_name = random_name();
-	item->method = random_name();
-	item->file = random_name();
+	for (size_t events = random_below(12); events--;) {
+		enum ps_metric metric =
+			(enum ps_metric[]){PS_HITS, PS_MISSES, PS_INVALIDATIONS}[random_below(3)];
+		struct ps_event event = {names[random_below(3)], one,
+					 .labels[PS_CLASS] = names[random_below(2)]};
+
+		event.values[metric] = 1 + random_below(1000);
+		event.values[PS_LOOKUPS] = event.values[PS_HITS] + event.values[PS_MISSES];
+		event.labels[PS_REASON] = metric == PS_MISSES ? names[random_below(3)] : NULL;
+
+		size_t site = ps_merge_event(merger, &event);
+
+		if (site != PS_NOWHERE && !recording->functions[site].code && random_below(2))
+			recording->functions[site].code = random_name();
+	}
 }
 
-static void make_random(struct ps_recording *recording)
+static void make_random(struct ps_recording *recording, enum ps_kind kind)
 {
-	recording->kind = random_below(PS_KIND_FLOW);
+	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
+
+	recording->kind = kind;
 	recording->source = random_name();
 	recording->target = random_name();
+	recording->hits_unknown = kind == PS_KIND_CACHE && random_below(2);
 	ps_recording_lose(recording, recording->target, random_below(2));
-	if (recording->kind == PS_KIND_CACHE)
-		add_random_site(recording);
-	else
-		add_random_calls(recording);
+	ps_recording_note(recording, recording->source, random_below(2));
+	for (size_t i = random_below(3); i--;)
+		ps_recording_add_silent_thread(recording, 1, i, 7, recording->source,
+					       recording->target, 3);
+	(kind == PS_KIND_CACHE ? add_random_lookups : add_random_calls)(&merger);
 }
 
 static char *written(ps_writer_fn *write, const struct ps_recording *recording,
@@ -85,10 +96,15 @@ static void totals_count_each_path_once_in_any_order(void **state)
 	for (int round = 0; round < 2000; round++) {
 		PS_AUTO_RECORDING struct ps_recording recording = {0};
 
-		add_random_calls(&recording);
-		ps_recording_sort(&recording, PS_BY_TOTAL);
-		for (size_t function = 0; function < recording.function_count; function++) {
-			const struct ps_path *paths = recording.paths;
+		make_random(&recording, PS_KIND_CALLS);
+
+		PS_AUTO_ROWS struct ps_rows rows =
+			ps_rows_main(&recording, PS_BY_TOTAL + PS_SELF_NS);
+		const struct ps_path *paths = recording.paths;
+
+		assert_int_equal(rows.count, recording.function_count);
+		for (size_t i = 0; i < rows.count; i++) {
+			size_t function = (size_t)(rows.items[i].function - recording.functions);
 			uint64_t total = 0;
 
 			for (size_t path = 0; path < recording.path_count; path++) {
@@ -96,12 +112,88 @@ static void totals_count_each_path_once_in_any_order(void **state)
 
 				while (at != PS_NOWHERE && paths[at].function != function)
 					at = paths[at].parent;
-				total += at == PS_NOWHERE ? 0 : paths[path].own[PS_SELF_NS];
+				total += at == PS_NOWHERE ? 0
+							  : ps_value(&recording, path, PS_SELF_NS);
 			}
-			assert_int_equal(recording.functions[function].total_ns, total);
-			assert_true(!function ||
-				    recording.functions[function - 1].total_ns >= total);
+			assert_int_equal(rows.items[i].total[PS_SELF_NS], total);
+			assert_true(!i || rows.items[i - 1].total[PS_SELF_NS] >= total);
 		}
+	}
+}
+
+static void lines_and_labels_make_rows_of_their_own(void **state)
+{
+	PS_AUTO_RECORDING struct ps_recording recording = {0};
+	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&recording, SIZE_MAX);
+	size_t function = ps_merge_function(
+		&merger, &(struct ps_function){.name = "f", .package = "", .file = "a"});
+
+	(void)state;
+	for (uint64_t i = 0; i < 6; i++)
+		ps_merge_sample(&merger, PS_NOWHERE, function, 10 + (int64_t)i % 3,
+				(const char *[PS_LABELS]){[PS_THREAD] = i % 2 ? "odd" : "even"},
+				(uint64_t[PS_METRICS]){[PS_CALLS] = i});
+
+	PS_AUTO_ROWS struct ps_rows lines =
+		ps_rows_make(&recording, PS_PER_FUNCTION | PS_PER_LINE, 0, PS_BY_DEFAULT);
+	PS_AUTO_ROWS struct ps_rows threads =
+		ps_rows_make(&recording, PS_BIT(PS_THREAD), 0, PS_BY_DEFAULT);
+
+	assert_int_equal(lines.count, 3);
+	assert_int_equal(lines.items[0].line, 12);
+	assert_int_equal(lines.items[0].own[PS_CALLS], 2 + 5);
+	assert_int_equal(threads.count, 2);
+	assert_string_equal(threads.items[0].labels[PS_THREAD], "odd");
+	assert_int_equal(threads.items[0].own[PS_CALLS], 1 + 3 + 5);
+}
+
+static void subtraction_undoes_a_merge(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 1000; round++) {
+		PS_AUTO_RECORDING struct ps_recording kept = {0};
+		PS_AUTO_RECORDING struct ps_recording passing = {0};
+		PS_AUTO_RECORDING struct ps_recording sum = {0};
+		PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&sum, SIZE_MAX);
+
+		make_random(&kept, random_below(PS_KIND_FLOW));
+		make_random(&passing, kept.kind);
+		ps_merge_recording(&merger, &kept);
+		ps_merge_recording(&merger, &passing);
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			assert_int_equal(sum.totals[metric],
+					 kept.totals[metric] + passing.totals[metric]);
+		ps_subtract_recording(&merger, &passing);
+		assert_memory_equal(sum.totals, kept.totals, sizeof(sum.totals));
+		assert_int_equal(sum.lost.count, kept.lost.count);
+		for (size_t path = 0; path < sum.path_count; path++)
+			for (size_t metric = 0; metric < PS_METRICS; metric++)
+				assert_int_equal(
+					ps_value(&sum, path, metric),
+					path < kept.path_count ? ps_value(&kept, path, metric) : 0);
+	}
+}
+
+static void a_budget_loses_places_and_no_values(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 1000; round++) {
+		PS_AUTO_RECORDING struct ps_recording whole = {0};
+		PS_AUTO_RECORDING struct ps_recording part = {0};
+		size_t budget = random_below(2000);
+		PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&part, budget);
+
+		make_random(&whole, random_below(PS_KIND_FLOW));
+		ps_merge_recording(&merger, &whole);
+
+		PS_AUTO_ROWS struct ps_rows before = ps_rows_make(&whole, 0, 0, PS_BY_NAME);
+		PS_AUTO_ROWS struct ps_rows after = ps_rows_make(&part, 0, 0, PS_BY_NAME);
+
+		assert_int_equal(after.count, before.count);
+		if (before.count)
+			assert_memory_equal(after.items->own, before.items->own,
+					    sizeof(after.items->own));
+		assert_true(whole.kind == PS_KIND_CACHE || part.path_count <= 1 + budget / 96);
 	}
 }
 
@@ -113,7 +205,7 @@ static void any_recording_reads_back_and_no_part_of_one(void **state)
 		PS_AUTO_RECORDING struct ps_recording second = {0};
 		PS_AUTO_RECORDING struct ps_recording part = {0};
 
-		make_random(&first);
+		make_random(&first, random_below(PS_KIND_FLOW));
 
 		PS_AUTO_FREE char *text = written(ps_write_json, &first, NULL);
 		size_t size = strlen(text), cut = random_below(size - 1);
@@ -138,7 +230,7 @@ static void damage_is_refused_or_harmless(void **state)
 		PS_AUTO_RECORDING struct ps_recording whole = {0};
 		PS_AUTO_RECORDING struct ps_recording damaged = {0};
 
-		make_random(&whole);
+		make_random(&whole, random_below(PS_KIND_FLOW));
 
 		PS_AUTO_FREE char *text = written(ps_write_json, &whole, NULL);
 		size_t size = strlen(text);
@@ -151,10 +243,11 @@ static void damage_is_refused_or_harmless(void **state)
 		if (fault)
 			continue;
 		accepted++;
-		ps_recording_sort(&damaged, PS_BY_DEFAULT);
+		ps_recording_settle(&damaged);
 
 		PS_AUTO_FREE char *table =
-			written(ps_write_text, &damaged, round % 2 ? &whole : NULL);
+			written(ps_write_text, &damaged,
+				round % 2 && damaged.kind == whole.kind ? &whole : NULL);
 		PS_AUTO_FREE char *stacks = written(ps_write_folded, &damaged, NULL);
 
 		assert_null(strchr(table, '\033'));
@@ -167,6 +260,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(totals_count_each_path_once_in_any_order),
+		cmocka_unit_test(lines_and_labels_make_rows_of_their_own),
+		cmocka_unit_test(subtraction_undoes_a_merge),
+		cmocka_unit_test(a_budget_loses_places_and_no_values),
 		cmocka_unit_test(any_recording_reads_back_and_no_part_of_one),
 		cmocka_unit_test(damage_is_refused_or_harmless),
 	};

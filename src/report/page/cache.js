@@ -7,6 +7,7 @@ const REMEDIES = new Map([
   ['class_changed', 'The site sees several classes in turn. Group the objects by class, or give each common class a site of its own.'],
   ['singleton', 'Each receiver has a class of its own, from extend, singleton_class or OpenStruct. Use a plain class or a Struct, and include the module once.'],
   ['invalidated', 'The method was defined, removed or overridden after the site had cached it. Do that once, at load time; the table of invalidations says where it happens.'],
+  ['refined', 'Some module refines this method, and the receiver inherits it. Ruby 3.3 and 3.4 then cache the call for the ancestor, so it always misses. Define the method in the receiver’s own class, or drop the refinement.'],
   ['no_method', 'The call ends in method_missing, which is never cached. Define the method, perhaps on its first use.'],
 ]);
 

@@ -19,7 +19,8 @@ function neighboursOf(chosen, { functions, tree }, own) {
   tree.parent.forEach((parent, path) => {
     const item = functions[tree.function[path]];
     const above = functions[tree.function[parent]];
-    const caller = item === chosen ? entry(sides.callers, above) : undefined;
+    // Nothing calls a row that stands for no function, such as (top level).
+    const caller = item === chosen && item.language ? entry(sides.callers, above) : undefined;
     const callee = above === chosen ? entry(sides.callees, item) : undefined;
     if (caller) caller.calls += tree.calls[path];
     if (callee) callee.calls += tree.calls[path];
@@ -31,31 +32,24 @@ function neighboursOf(chosen, { functions, tree }, own) {
   return sides;
 }
 
-function measuresOf({ kind, timed, tree }) {
-  const column = (title, key, show = showCount) => ({ title, show, value: (item) => item[key] });
-  const calls = { name: 'calls', own: tree.calls, show: showCount };
-  if (timed === false) return { weights: [calls], columns: [column('Calls', 'calls')] };
-  if (kind === 'calls') {
-    return {
-      weights: [{ name: 'time', own: tree.self_ns, show: showTime }, calls],
-      columns: [column('Self', 'self_ns', showTime), column('Total', 'total_ns', showTime), column('Calls', 'calls')],
-    };
-  }
+// A metric that is the sum of its parts has no array in the tree, and no column but its total.
+function measuresOf(metrics, tree) {
+  const format = (metric) => (metric.time ? showTime : showCount);
+  const column = (word, key, metric) => (
+    { title: word[0].toUpperCase() + word.slice(1), show: format(metric), value: (item) => item[key] });
+  const valuesOf = ({ name, parts }) => (parts.length
+    ? tree.parent.map((_, path) => parts.reduce((sum, part) => sum + tree[part][path], 0)) : tree[name]);
   return {
-    weights: [
-      { name: 'faults', own: tree.minor_faults.map((minor, path) => minor + tree.major_faults[path]), show: showCount },
-      { name: 'minor faults', own: tree.minor_faults, show: showCount },
-      { name: 'major faults', own: tree.major_faults, show: showCount },
-      calls,
-    ],
-    columns: [column('Minor', 'minor_faults'), column('Major', 'major_faults'), column('Total', 'total_faults'),
-      column('Calls', 'calls')],
+    weights: [...metrics].sort((a, b) => b.leads - a.leads).map((metric) => (
+      { name: metric.weight.replaceAll('_', ' '), own: valuesOf(metric), show: format(metric) })),
+    columns: metrics.flatMap((metric) => [...metric.parts.length ? [] : [column(metric.word, metric.name, metric)],
+      ...metric.total ? [column('total', metric.total, metric)] : []]),
   };
 }
 
-function showCalls(recording) {
+function showCalls(recording, metrics) {
   const { functions, tree } = recording;
-  const { weights, columns } = measuresOf(recording);
+  const { weights, columns } = measuresOf(metrics, tree);
   const neighbours = element('div', { id: 'neighbours' }, faint('Choose a name to see its callers and callees.'));
   const matched = element('span', { id: 'matched' });
   const link = (item) => element('button', { className: 'name', onclick: () => select(item) }, item.label);
@@ -95,7 +89,7 @@ function showCalls(recording) {
   };
   document.body.append(
     figures([...weights.map(({ name, own, show }) => [name, show(own.reduce((a, b) => a + b, 0))]),
-      ['functions', showCount(functions.length)], ['stacks', showCount(tree.parent.length)]]),
+      ['functions', showCount(functions.filter((item) => item.language).length)], ['stacks', showCount(tree.parent.length)]]),
     element('div', { className: 'controls' }, chooser, searchBox(search),
       element('button', { id: 'reset', onclick: () => flame.zoom(flame.root) }, 'Zoom out'),
       faint('Click a frame to zoom in. Blue-green frames are XS or C.'), matched),

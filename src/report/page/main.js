@@ -3,5 +3,6 @@
   const started = new Date(recording.started * 1000).toUTCString();
   document.body.append(element('h1', {}, document.title),
     element('p', {}, faint(`${started}, for ${showTime(recording.duration_ns)}${recording.exact ? '; exact' : ''}`)));
-  (recording.kind === 'cache' ? showCache : showCalls)(recording);
+  if (recording.tree) showCalls(recording, JSON.parse(document.getElementById('metrics').textContent));
+  else showCache(recording);
 }

@@ -1,0 +1,231 @@
+/* The tree may be very deep, so nothing here recurses. */
+#include "model/rows.h"
+
+#include "model/hash.h"
+
+/* Makes the rows, and returns the row of each path. */
+static size_t *group(const struct ps_recording *recording, unsigned keys, struct ps_rows *rows)
+{
+	size_t *row_of = ps_alloc(recording->path_count, sizeof(*row_of));
+	PS_CLEANUP(ps_index_free) struct ps_index index = {0};
+	uint64_t seed = ps_random();
+
+	if (keys == PS_PER_FUNCTION) {
+		rows->items = ps_alloc(recording->function_count, sizeof(*rows->items));
+		for (; rows->count < recording->function_count; rows->count++)
+			rows->items[rows->count].function = &recording->functions[rows->count];
+		for (size_t i = 0; i < recording->path_count; i++)
+			row_of[i] = recording->paths[i].function;
+		return row_of;
+	}
+	for (size_t i = 0; i < recording->path_count; i++) {
+		const struct ps_path *path = &recording->paths[i];
+		struct ps_path key = {.function = keys & PS_PER_FUNCTION ? path->function : 0,
+				      .line = keys & PS_PER_LINE ? path->line : 0};
+
+		for (size_t label = 0; label < PS_LABELS; label++)
+			key.labels[label] = keys & PS_BIT(label) ? path->labels[label] : 0;
+		row_of[i] = ps_index_find(&index, ps_hash_path(seed, &key));
+		if (row_of[i] != PS_NOWHERE)
+			continue;
+		row_of[i] = rows->count;
+		ps_index_add(&index, ps_hash_path(seed, &key), rows->count);
+
+		struct ps_row *row = PS_APPEND(rows->items, rows->count);
+
+		row->function = keys & PS_PER_FUNCTION ? &recording->functions[key.function] : NULL;
+		row->line = key.line;
+		for (size_t label = 0; label < PS_LABELS; label++)
+			row->labels[label] = ps_label(recording, &key, label);
+	}
+	return row_of;
+}
+
+/* For each path, whether none of its callers is in the same row. */
+static bool *find_outermost(const struct ps_recording *recording, const size_t *row_of, size_t rows)
+{
+	size_t count = recording->path_count, at = PS_NOWHERE, next = PS_NOWHERE;
+	PS_AUTO_FREE size_t *child = ps_alloc(count, sizeof(*child));
+	PS_AUTO_FREE size_t *sibling = ps_alloc(count, sizeof(*sibling));
+	PS_AUTO_FREE size_t *open = ps_alloc(rows, sizeof(*open));
+	bool *outermost = ps_alloc(count, sizeof(*outermost));
+
+	for (size_t i = 0; i < count; i++)
+		child[i] = PS_NOWHERE;
+	for (size_t i = 0; i < count; i++) {
+		size_t parent = recording->paths[i].parent;
+		size_t *first = parent == PS_NOWHERE ? &next : &child[parent];
+
+		sibling[i] = *first;
+		*first = i;
+	}
+	while (next != PS_NOWHERE || at != PS_NOWHERE) {
+		if (next != PS_NOWHERE) {
+			at = next;
+			outermost[at] = open[row_of[at]]++ == 0;
+			next = child[at];
+		} else {
+			open[row_of[at]]--;
+			next = sibling[at];
+			at = recording->paths[at].parent;
+		}
+	}
+	return outermost;
+}
+
+static void add_up(const struct ps_recording *recording, const size_t *row_of, struct ps_rows *rows)
+{
+	PS_AUTO_FREE bool *outermost = find_outermost(recording, row_of, rows->count);
+
+	for (size_t metric = 0; metric < PS_METRICS; metric++) {
+		const uint64_t *values = recording->values[metric];
+
+		if (!values)
+			continue;
+
+		PS_AUTO_FREE uint64_t *below = ps_alloc(recording->path_count, sizeof(*below));
+
+		for (size_t i = recording->path_count; i--;) {
+			struct ps_row *row = &rows->items[row_of[i]];
+			size_t parent = recording->paths[i].parent;
+			uint64_t total = ps_metric_add(metric, below[i], values[i]);
+
+			row->own[metric] = ps_metric_add(metric, row->own[metric], values[i]);
+			if (outermost[i])
+				row->total[metric] =
+					ps_metric_add(metric, row->total[metric], total);
+			if (parent != PS_NOWHERE)
+				below[parent] = ps_metric_add(metric, below[parent], total);
+		}
+	}
+}
+
+static int by_place(const void *left_item, const void *right_item)
+{
+	const struct ps_row *left = left_item, *right = right_item;
+	int order = PS_COMPARE(right->rank, left->rank);
+
+	if (!order && left->function)
+		order = strcmp(left->function->file, right->function->file);
+	if (!order && left->function)
+		order = PS_COMPARE(left->function->line, right->function->line);
+	if (!order)
+		order = PS_COMPARE(left->line, right->line);
+	for (size_t i = 0; !order && i < PS_LABELS; i++)
+		order = strcmp(left->labels[i] ? left->labels[i] : "",
+			       right->labels[i] ? right->labels[i] : "");
+	if (!order && left->function)
+		order = strcmp(left->function->label, right->function->label);
+	return order ? order : PS_COMPARE(left->function, right->function);
+}
+
+static int by_name(const void *left_item, const void *right_item)
+{
+	const struct ps_row *left = left_item, *right = right_item;
+	int order = PS_COMPARE(right->rank, left->rank);
+
+	if (!order && left->function)
+		order = strcmp(left->function->label, right->function->label);
+	return order ? order : by_place(left, right);
+}
+
+struct ps_rows ps_rows_make(const struct ps_recording *recording, unsigned keys, unsigned having,
+			    enum ps_order order)
+{
+	const struct ps_kind_row *kind = &ps_kinds[recording->kind];
+	struct ps_rows rows = {0};
+	PS_AUTO_FREE size_t *row_of = group(recording, keys, &rows);
+	size_t kept = 0;
+
+	add_up(recording, row_of, &rows);
+	if (order == PS_BY_DEFAULT)
+		order = PS_BY_OWN + kind->rank;
+	for (size_t i = 0; i < rows.count; i++) {
+		struct ps_row *row = &rows.items[i];
+		bool wanted = !having;
+
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			wanted |= having & PS_BIT(metric) && row->total[metric];
+		row->rank = order == PS_BY_NAME ? 0 : ps_figure(row, order);
+		if (wanted)
+			rows.items[kept++] = *row;
+	}
+	rows.count = kept;
+	ps_sort(rows.items, kept, sizeof(*rows.items),
+		kind->shape == PS_SITES ? by_place : by_name);
+	return rows;
+}
+
+size_t *ps_rows_positions(const struct ps_rows *rows, const struct ps_recording *recording)
+{
+	size_t *positions = ps_alloc(recording->function_count, sizeof(*positions));
+
+	for (size_t i = 0; i < recording->function_count; i++)
+		positions[i] = PS_NOWHERE;
+	for (size_t i = 0; i < rows->count; i++)
+		positions[rows->items[i].function - recording->functions] = i;
+	return positions;
+}
+
+static void add_tallies(struct ps_rows *sites, const struct ps_recording *recording,
+			enum ps_label label, enum ps_metric metric)
+{
+	PS_AUTO_FREE size_t *positions = ps_rows_positions(sites, recording);
+	PS_AUTO_ROWS struct ps_rows parts = ps_rows_make(recording, PS_PER_FUNCTION | PS_BIT(label),
+							 PS_BIT(metric), PS_BY_OWN + metric);
+
+	for (size_t i = 0; i < parts.count; i++) {
+		const struct ps_row *part = &parts.items[i];
+		size_t at = positions[part->function - recording->functions];
+
+		if (part->labels[label] && at != PS_NOWHERE)
+			ps_tally_append(label == PS_CLASS ? &sites->items[at].classes
+							  : &sites->items[at].reasons,
+					part->labels[label], part->own[metric]);
+	}
+}
+
+static struct ps_rows find_sites(const struct ps_recording *recording, enum ps_order order)
+{
+	return ps_rows_make(recording, PS_PER_FUNCTION, PS_BIT(PS_HITS) | PS_BIT(PS_MISSES), order);
+}
+
+struct ps_rows ps_rows_main(const struct ps_recording *recording, enum ps_order order)
+{
+	if (ps_kinds[recording->kind].shape != PS_SITES)
+		return ps_rows_make(recording, PS_PER_FUNCTION, 0, order);
+
+	struct ps_rows sites = find_sites(recording, order);
+
+	add_tallies(&sites, recording, PS_CLASS, PS_LOOKUPS);
+	add_tallies(&sites, recording, PS_REASON, PS_MISSES);
+	return sites;
+}
+
+struct ps_rows ps_rows_invalidations(const struct ps_recording *recording)
+{
+	return ps_rows_make(recording, PS_PER_FUNCTION | PS_BIT(PS_CLASS), PS_BIT(PS_INVALIDATIONS),
+			    PS_BY_OWN + PS_INVALIDATIONS);
+}
+
+size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most)
+{
+	PS_AUTO_ROWS struct ps_rows sites = find_sites(recording, PS_BY_OWN + PS_MISSES);
+	size_t count = 0;
+
+	for (; count < sites.count && count < most && sites.items[count].rank; count++) {
+		struct ps_function *site = (struct ps_function *)sites.items[count].function;
+
+		quotes[count] = (struct ps_quote){site->file, site->name, site->line, &site->code};
+	}
+	return count;
+}
+
+void ps_rows_free(struct ps_rows *rows)
+{
+	for (size_t i = 0; i < rows->count; i++) {
+		ps_tally_free(&rows->items[i].classes);
+		ps_tally_free(&rows->items[i].reasons);
+	}
+	free(rows->items);
+}
