@@ -52,7 +52,8 @@ report() {
 	for version in before after; do
 		run -0 "$RUBY_BIN" -rprism -e 'GC.disable; load ARGV.shift; load ARGV.shift' \
 			"$EXAMPLES/cache_report.rb" "$EXAMPLES/count_calls.rb" "$version" 5
-		[[ $output =~ ([0-9]+)\ misses ]] && misses+=("${BASH_REMATCH[1]}")
+		[[ $output =~ ([1-9][0-9]*)\ misses ]] || fail "no misses are reported in: $output"
+		misses+=("${BASH_REMATCH[1]}")
 		grep -o '^[1-9][0-9]* calls' <<<"$output" >"$version"
 	done
 	cmp before after
@@ -62,6 +63,7 @@ report() {
 @test "names from the program cannot control the terminal" {
 	cp app.rb $'\e[2J\xff é.rb'
 	report $'\e[2J\xff é.rb'
+	assert_equal "$status" 3
 	assert_contains "$stderr" '\e[2J\xFF é.rb:6 f'
 }
 

@@ -14,6 +14,6 @@ setup() {
 }
 
 @test "no library looks for others outside the prefix" {
-	assert_equal "$(find "${RUBY_BIN%/bin/*}" -name '*.so' -exec objdump -p {} + | awk '$1 == "RUNPATH" { print $2 }' | sort -u)" \
-		"${RUBY_BIN%/bin/*}/lib"
+	run -0 find "${RUBY_BIN%/bin/*}" -name '*.so' -exec objdump -p {} +
+	assert_equal "$(awk '$1 ~ /^R(UN)?PATH$/ { print $2 }' <<<"$output" | sort -u)" "${RUBY_BIN%/bin/*}/lib"
 }

@@ -7,7 +7,7 @@ load ../support/ruby
 setup_file() {
 	local library
 	/usr/bin/ruby3.1 -rmsgpack -rffi -rruby-prof -e '' ||
-		fail 'this needs Debian 12, and: apt-get install ruby-msgpack ruby-ffi ruby-prof' || return
+		fail 'this needs Debian 12, and: apt-get install ruby-msgpack ruby-ffi ruby-prof'
 	"$PROBESMITH" build --keep ruby@3.1
 	RUBY_BIN=$("$PROBESMITH" prefix ruby@3.1)/bin/ruby
 	# shellcheck disable=SC2016 # Ruby.

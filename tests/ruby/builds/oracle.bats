@@ -17,13 +17,16 @@ setup_file() {
 # compare ARGUMENTS-OF-count.rb: set HITS and MISSES from the events, and MORE_HITS and MORE_MISSES
 # to what the counters have beyond them.
 compare() {
-	local script=$TOP_SRCDIR/tests/ruby/support/count.rb hits misses
-	read -r HITS MISSES < <("$PROBESMITH" exec "ruby@$RUBY_RELEASE" --disable-gems "$script" "$@")
-	read -r hits misses < <(LD_LIBRARY_PATH=$TREE "$("$PROBESMITH" prefix "ruby@$RUBY_RELEASE-stock")/bin/ruby" \
-		--disable-gems "$script" "$@" 2>&1 | tr -d , | awk 'seen[$2]++ { next }
+	local script=$TOP_SRCDIR/tests/ruby/support/count.rb stock events counters hits misses
+	stock=$("$PROBESMITH" prefix "ruby@$RUBY_RELEASE-stock")/bin/ruby
+	events=$("$PROBESMITH" exec "ruby@$RUBY_RELEASE" --disable-gems "$script" "$@")
+	counters=$(LD_LIBRARY_PATH=$TREE "$stock" --disable-gems "$script" "$@" 2>&1)
+	read -r HITS MISSES <<<"$events"
+	read -r hits misses < <(tr -d , <<<"$counters" | awk 'seen[$2]++ { next }
 			$2 == "mc_inline_hit" { hits = $3 }
 			$2 ~ /^mc_inline_miss(_klass|_invalidated)?$/ { misses += $3 }
 			END { print hits, misses }')
+	[[ -n $MISSES && -n $misses ]] || fail 'a count is missing:' "$events" "$counters"
 	MORE_HITS=$((hits - HITS)) MORE_MISSES=$((misses - MISSES))
 	echo "# events: $HITS hits, $MISSES misses; counters: $hits hits, $misses misses" >&3
 }

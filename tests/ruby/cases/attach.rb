@@ -45,12 +45,13 @@ copy = Copy.new
 modes = { 'the interpreter' => [] }.merge(Jits.available)
 pipes = modes.transform_values { |options| copy.start(Jits::PROGRAM + STEPS, *options) }
 pipes.each_value(&:gets)
+interpreter = pipes['the interpreter'].pid
 recording = Recorder.record(copy => Recorder::CALL_PROBES) { step(pipes.values) }
 Recorder.record(copy => Recorder::METHOD_PROBES) { step(pipes.values) }
 
 calls, cached = [Jits::CALLED, Jits::CACHED].map { |names| (names * Jits::ROUNDS).tally }
 pipes.each do |mode, pipe|
-  events = recording.fetch(pipe.pid, [])
+  events = recording.fetch(pipe.pid)
 
   check "#{mode}: every call after a late attach consults a cache" do
     assert_equal cached, counts(events, Recorder::CACHE_PROBES, calls.keys)
@@ -71,10 +72,12 @@ pipes.each do |mode, pipe|
     pipe.puts
     compiled = !modes[mode].empty?
     assert_equal "#{[compiled, compiled, true]}\n", pipe.read
+    pipe.close
+    assert_equal 0, Process.last_status.to_i
   end
 end
 
 check 'a site that never misses is seen at once' do
-  events = recording[pipes['the interpreter'].pid].select { |event| event.name == 'f' }
+  events = recording[interpreter].select { |event| event.name == 'f' }
   assert_equal({ 'inline-cache-hit' => Jits::ROUNDS }, events.map(&:probe).grep(/cache/).tally)
 end

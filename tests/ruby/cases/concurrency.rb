@@ -18,7 +18,7 @@ check 'threads that switch inside the hook' do
   assert_equal [400, 1, []], [found.size, found.count(:cold), found - %i[cold monomorphic class_changed]]
 end
 
-exit unless defined?(Ractor)
+return unless defined?(Ractor)
 Warning[:experimental] = false
 
 fresh(<<~RUBY)

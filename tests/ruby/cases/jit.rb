@@ -28,6 +28,6 @@ expected = [true, [true, counts], true, [false, counts], true, [false, [Jits::RO
 Jits.available.each do |name, options|
   check name do
     output = IO.popen([RbConfig.ruby, '--disable-gems', *options, '-e', Jits::PROGRAM + STEPS], &:read)
-    assert_equal expected.map(&:inspect), output.lines(chomp: true)
+    assert_equal [expected.map(&:inspect), 0], [output.lines(chomp: true), Process.last_status.to_i]
   end
 end

@@ -81,3 +81,6 @@ GC.disable # In 3.4.5 a collection empties the caches, so the cases choose their
 $stdout.sync = true
 $VERBOSE = nil # methods are redefined on purpose
 TOPLEVEL_BINDING.receiver.extend(Cases)
+
+# Without this line of output, a file that exited half-way would pass.
+at_exit { puts 'all cases have run' unless $! } # rubocop:disable Style/SpecialGlobalVars

@@ -13,11 +13,17 @@ module Jits
     'MJIT' => ["--#{MJIT}", "--#{MJIT}-wait", "--#{MJIT}-min-calls=#{THRESHOLD}"]
   }.freeze
 
-  # The options for each. Ruby 3.1 always has YJIT on x86-64, and has no setting that says so.
+  # Ruby 3.1 always has YJIT on x86-64, and has no setting that says so.
+  def self.built?(name)
+    RbConfig::CONFIG.fetch("#{name}_SUPPORT") { name == 'YJIT' && RubyVM.const_defined?(name) ? 'yes' : 'no' } != 'no'
+  end
+
+  # The options for each. CI has rustc, so there a missing YJIT is a fault.
   def self.available
-    OPTIONS.reject do |name, _|
-      RbConfig::CONFIG.fetch("#{name}_SUPPORT") { name == 'YJIT' && RubyVM.const_defined?(name) ? 'yes' : 'no' } == 'no'
-    end
+    expected = ENV['CI'] == 'true' && RUBY_VERSION >= '3.1' && RUBY_PLATFORM.start_with?('x86_64')
+    raise 'this Ruby was built without rustc, so it has no YJIT' if expected && !built?('YJIT')
+
+    OPTIONS.select { |name, _| built?(name) }
   end
 
   # A program in which `run` calls Work#work in a thread of its own, and tells whether that ran as

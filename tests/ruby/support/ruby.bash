@@ -2,13 +2,13 @@
 
 unset RUBYOPT RUBYLIB
 
-# run_cases NAME [RUBY-OPTION...]: every case in cases/NAME.rb passes, and there is at least one.
+# run_cases NAME [RUBY-OPTION...]: every case in cases/NAME.rb has run and passed, and there is at least one.
 run_cases() {
 	local file=$TOP_SRCDIR/tests/ruby/cases/$1.rb result
 	shift
 	result=$("$RUBY_BIN" --disable-gems "$@" "$file" 2>&1 3>&-) || fail "$result"
-	assert_contains "$result" 'ok - '
 	refute_contains "$result" 'not ok - '
+	assert_contains "$result" 'ok - ' 'all cases have run'
 }
 
 # Builds ext/extension.c once for a bats file, and lets every Ruby that the test starts load it.

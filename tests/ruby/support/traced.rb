@@ -11,16 +11,19 @@ module Traced
 
   # The block is given the program's events and its output.
   def traced(title, code, probes, *options, &assertion)
+    at_exit { raise 'check_traced must follow the last `traced`' if @traced.any? } unless @traced
     (@traced ||= []) << Case.new(title, code, probes, options, assertion)
   end
 
   def check_traced
     events = record_traced
     @traced.each { |one| check(one.title) { one.assertion.call(events.fetch(one.pid, []), one.output) } }
+    @traced.clear
   end
 
   # Every return closes the innermost entry of its fiber, at the same depth, and none stays open.
   def assert_nested(events)
+    assert events.any?, 'no probe fired'
     events.group_by(&:id).each_value do |own|
       assert_equal([], own.each_with_object([]) { |event, stack| nest(event, stack) })
     end
