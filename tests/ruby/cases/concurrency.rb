@@ -19,6 +19,7 @@ check 'threads that switch inside the hook' do
 end
 
 return unless defined?(Ractor)
+
 Warning[:experimental] = false
 
 fresh(<<~RUBY)

@@ -33,6 +33,19 @@ rescue ArgumentError
   round
 end
 
+def yielding(rounds)
+  round = sum = 0
+  while round < rounds
+    sum += yield(round)
+    round += 1
+  end
+  [sum, Extension.called_from_jit?]
+end
+
+def with_block(rounds)
+  yielding(rounds) { |round| step(round) }
+end
+
 # Gives a method that adds up the expression for each round, and tells whether it ended compiled.
 def long_method(expression)
   Object.new.tap { |object| object.instance_eval(<<~RUBY, __FILE__, __LINE__ + 1) }.method(:run)
@@ -68,8 +81,7 @@ end
 end
 
 check 'the trace ends in a block, and the method only yields' do
-  object = long_method('yield(round)').receiver
-  assert_resumed(->(rounds) { object.run(rounds) { |round| step(round) } })
+  assert_resumed method(:with_block)
 end
 
 check 'the trace ends in another thread' do
