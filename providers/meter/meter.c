@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * meter.c - counts inside the interpreter, for a tracer outside it.
  *
@@ -9,6 +10,11 @@
  *   METER_CALL_BELL
  *   METER_BELLS_TEXT  their addresses, for the assembler
  *
+ * and, if they have a use for them:
+ *
+ *   METER_AFTER_FORK    a function to call in a child that counts
+ *   METER_REASON_NAMES  an array of the reasons for a miss, by their numbers
+ *
  * Counts go to memory that is shared with the tracer.  Nothing is ever read
  * back from there as an address: what finds the counts is in a private arena.
  *
@@ -18,17 +24,22 @@
  *   lane = meter_begin(owner, job); if (lane) { ...; meter_end(lane); }
  *
  * Nothing here calls malloc() or the interpreter, or changes errno.
+ *
+ * A program can install a seccomp filter at any time, and nothing tells of it.
+ * So once it has joined, the meter makes no system call but those that malloc()
+ * makes too, and only meter_memory.c makes them.  All others are in
+ * meter_join.c, meter_socket.c and meter_ticket.c.
  */
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -49,6 +60,21 @@
   __atomic_store_n(&(place), value, __ATOMIC_RELEASE)
 #define METER_ADD(place, amount)                                               \
   __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
+#define METER_SWAP(place, expected, value)                                     \
+  __atomic_compare_exchange_n(&(place), &(expected), value, 0,                 \
+                              __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+
+#define METER_LANES 1024
+
+/* Where a node has each count. */
+enum meter_count {
+    METER_ENTRIES = 0,
+    METER_RETURNS = 1,
+    METER_TICKS = 2,
+    METER_HITS = 0,
+    METER_MISSES = 1,
+    METER_CLEARS = 2
+};
 
 struct meter_slot {
     uint64_t key;
@@ -79,6 +105,7 @@ struct meter_stack {
     struct meter_frame root;
     struct meter_clock *clock;
     struct meter_stack *next_spare;
+    uint64_t born; /* the tick at which it was last emptied */
 };
 
 /* What a lane hands on to the next owner, who adds to the same nodes. */
@@ -87,7 +114,9 @@ struct meter_tables {
     struct meter_map known;     /* names by their text, nodes by their path */
     struct meter_map stacks;
     struct meter_stack *spare_stacks;
-    struct meter_node *next_node, *other, *root;
+    char *next[METER_CLOCKS]; /* the next free record of each kind of block */
+    struct meter_node *other;
+    struct meter_node *root, *top_level; /* a fiber's lowest node; a thread's */
     struct meter_tables *home; /* where these wait between two owners */
     struct meter_tables *next_spare;
 };
@@ -109,15 +138,36 @@ struct meter_lane {
     struct meter_stack *stack;
 };
 
+/* Memory that grows without moving: each extent is as large as all before. */
+#define METER_EXTENTS 16
+
+struct meter_heap {
+    char *extents[METER_EXTENTS];
+    uint64_t limit;
+};
+
 /* Mapped once and never unmapped, so that any thread may look at any time.
  * The kernel zeroes it in a child, however that was forked. */
 struct meter_state {
     struct meter_lane lanes[METER_LANES];
-    int lock;
-    int joined; /* the memory below is this process's own, not its parent's */
-    uint64_t arena_used, node_count;
-    uint64_t next_doubt; /* when to ask whether a silent tracer lives */
+    uintptr_t lock;    /* the thread that holds it */
+    uintptr_t stuck;   /* a holder that is not worth waiting for */
+    uint64_t shut_out; /* events that could not have the lock */
+    int joined;        /* the mappings are this process's, not its parent's */
+    int starved;       /* a limit has refused one, so no more are asked for */
+    struct meter_heap arena, slice;
+    uint64_t mapped, arena_used, table_bytes;
+    uint64_t node_count, name_bytes, clock_count;
+    uint64_t since; /* the tick from which a thread's time is owed */
+    uint64_t notes;
     struct meter_tables *spare_tables;
+};
+
+#define METER_MAPPINGS 512
+
+struct meter_mapping {
+    char *start;
+    size_t size;
 };
 
 static struct meter_lane meter_no_lane;
@@ -129,8 +179,12 @@ static struct {
     struct meter_state *state;
     struct meter_ticket ticket; /* in force */
     unsigned job;               /* 0 if none is */
+    struct meter_pool *pool;
     struct meter_header *header;
-    char *arena;
+    uint64_t slices, slice_size;
+    uint64_t allowance; /* the most that it may map, by the limits at joining */
+    uint64_t deadline;  /* for the tracer to take the lease, in nanoseconds */
+    struct meter_mapping mappings[METER_MAPPINGS]; /* but for state and pool */
 } meter;
 
 /* The top of a lane that has no stack.  It is at no place and no level. */
@@ -142,17 +196,19 @@ __attribute__((used, visibility("hidden"),
     { 0, 0, 0, 0, 0, 0 }, 0, 0
 };
 
-#define METER_ARENA_SIZE (METER_SCALE(meter.ticket.nodes) * 256)
-
 METER_INLINE void
 meter_lose(enum meter_loss cause)
 {
     METER_ADD(meter.header->lost[cause], 1);
 }
 
+#include "meter_memory.c"
 #include "meter_map.c"
 #include "meter_node.c"
 #include "meter_stack.c"
 #include "meter_socket.c"
+#include "meter_join.c"
 #include "meter_session.c"
 #include "meter_lane.c"
+#include "meter_thread.c"
+#include "meter_ticket.c"

@@ -1,21 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * meter_format.h - what an interpreter's meter and a tracer exchange.
  *
- * Both sides include this file.  Any change to it takes a new METER_VERSION.
- * Numbers are in the machine's own byte order.
+ * Both sides include this file.  Jobs, flags, notes, losses, counts and kinds
+ * of block can be added, and so can fields at the end of a structure other than
+ * the note, the ticket and the mailbox.  Any other change takes a new
+ * METER_VERSION. Numbers are in the machine's own byte order.
  */
 #ifndef METER_FORMAT_H
 #define METER_FORMAT_H
 
 #include <stdint.h>
 
-#define METER_VERSION 1
+#define METER_VERSION 2
 
 /* The note in the interpreter's file.  Its type is METER_VERSION. */
 #define METER_NOTE_SECTION ".note.probesmith.meter"
 #define METER_NOTE_OWNER   "probesmith"
 
-/* Addresses as linked.  A bell is a byte that the interpreter's guards test. */
+/* Addresses, less that of this structure; in protocol 1, as linked.  A bell is
+ * a byte that the interpreter's guards test. */
 struct meter_note {
     uint64_t mailbox;
     uint64_t bell;
@@ -25,16 +29,21 @@ struct meter_note {
 enum meter_ticket_flag {
     METER_CALLS = 1,
     METER_CACHE = 2,
+    METER_ANY_JOB = 0xff03, /* these two, and those to come */
     METER_TIMED = 4,
-    METER_TSC = 8,     /* times are RDTSC's, and not CLOCK_MONOTONIC's */
-    METER_SANDBOX = 16 /* join even under a seccomp filter */
+    METER_TSC = 8,           /* times are RDTSC's, and not CLOCK_MONOTONIC's */
+    METER_READS_2 = 32,      /* the tracer knows this protocol */
+    METER_SANDBOX_1 = 16,    /* protocol 1 may join under any seccomp filter */
+    METER_SANDBOX_2 = 64,    /* and this one too */
+    METER_FILTERS_SHIFT = 24 /* otherwise, it may have this many */
 };
 
 #define METER_LEAST_NODES 16
 #define METER_MOST_NODES  0x1000000
 
-/* A tracer's request.  In the environment it is METER_VERSION and then these
- * fields, in hexadecimal, with a dot between each two. */
+/* A tracer's request.  In the environment it is 1 and then these fields, in
+ * hexadecimal, with a dot between each two.  That is how protocol 1 reads it,
+ * unless a plus sign comes first. */
 #define METER_VARIABLE "PROBESMITH_METER"
 
 struct meter_ticket {
@@ -45,6 +54,9 @@ struct meter_ticket {
     uint64_t secret;   /* never 0, and written last */
 };
 
+/* Some errnos have a meaning of their own here: EPERM for a seccomp filter,
+ * EACCES for another user, ENOLCK for the limit on locked memory, and EUSERS
+ * for a pool with no free slice. */
 struct meter_mailbox {
     struct meter_ticket ticket;
     uint64_t answered; /* the secret of the last ticket that was read */
@@ -54,18 +66,25 @@ struct meter_mailbox {
 /* The abstract socket's name is this, then the address in 16 hex digits. */
 #define METER_SOCKET_PREFIX "probesmith-meter-"
 
+/* A meter that may not use a socket opens this file, which the tracer watches.
+ * Both numbers are the tracer's pid. */
+#define METER_KNOCKER "/proc/%u/task/%u/oom_adj"
+
 enum meter_occasion {
     METER_STARTED = 1, /* before the interpreter ran anything */
     METER_RUNG,
     METER_FORKED,
-    METER_EXEC /* no memory: a program is about to start without the ticket */
+    METER_EXEC,   /* no memory: a program will start without the ticket */
+    METER_REFUSED /* no memory: the meter will not count */
 };
 
-/* One to a connection, with the memory's descriptor. */
+/* One to a connection, with the pool's descriptor.  Protocol 1's ends after
+ * the occasion. */
 struct meter_message {
     uint64_t secret;
     uint32_t version;
     uint32_t occasion;
+    uint64_t error; /* for METER_REFUSED */
 };
 
 /* The lease is a robust futex of the tracer's, so the kernel ends it if the
@@ -73,56 +92,96 @@ struct meter_message {
 #define METER_LEASE_PENDING 0x80000000U
 #define METER_LEASE_OVER    0x40000000U
 
+/* How long a meter counts for a tracer that has not taken the lease. */
+#define METER_PATIENCE_SECONDS 10
+
+/* A pool is a sparse file that serves a process and all its forks.  Each has a
+ * slice of it, and the first slice is that of the process that made it. */
+#define METER_SLICES 8192
+#define METER_GRAIN  65536 /* no page is larger; slices are multiples of it */
+
+/* At the start of the file. */
+struct meter_pool {
+    uint32_t lease;
+    uint32_t unused[15]; /* every event reads the lease's cache line */
+    uint64_t slice_size;
+    uint64_t gave_up;           /* the lease was not taken in time */
+    uint64_t forks;             /* rises once a child's header is whole */
+    uint64_t execs;             /* as for METER_EXEC */
+    uint64_t refusals, refusal; /* children that could not join; the errno */
+    uint64_t taken[METER_SLICES / 64]; /* a child sets, the tracer clears */
+};
+
 enum meter_loss {
     METER_LOST_ROOM,        /* events that found none, and have no node */
     METER_LOST_RETURNS,     /* calls that ended unseen */
     METER_LOST_INTERRUPTED, /* events in a signal handler that cut into one */
-    METER_LOST_CHILDREN,    /* forks that could not join */
-    METER_LOSSES
+    METER_LOST_CHILDREN,    /* only in protocol 1: forks that could not join */
+    METER_LOST_MEMORY,      /* a limit has kept the tables from growing */
+    METER_LOSSES = 32
 };
 
-/* The shared memory is a header, then clocks, nodes and names. */
-#define METER_HEADER_SIZE 65536
-
-struct meter_header {
-    uint32_t lease; /* the one word that the tracer writes */
-    uint32_t unused[15];
-    uint64_t clocks, nodes, name_bytes; /* taken; these can pass the limits */
-    uint64_t base;                      /* the memory's address */
-    uint64_t lost[METER_LOSSES];
-};
+enum meter_remark { METER_JIT_STOOD_ASIDE = 1 };
 
 /* The time of one thread or fiber that no node has been given yet. */
 struct meter_clock {
-    uint64_t node; /* its address; outside the nodes if nothing is running */
+    uint64_t node; /* its address; no node's if nothing is running */
     uint64_t since;
-    uint64_t unused[6]; /* keeps threads off each other's cache lines */
 };
 
-/* No node has these numbers, and no name these offsets. */
+#define METER_HEADER_AT   4096 /* in each slice */
+#define METER_MAGIC       0x3252544dU
+#define METER_THREAD_BITS 16384
+
+struct meter_header {
+    uint32_t magic; /* written last */
+    uint32_t pid;   /* of a fork, in its own namespace; 0 after a bare clone */
+    uint64_t size;  /* how much of the slice is taken; can pass its end */
+    uint64_t notes; /* of enum meter_remark */
+    uint64_t started; /* the tick, until the first call; otherwise 0 */
+    uint64_t ended;   /* the tick, if the process has called exit() */
+    uint64_t lost[METER_LOSSES];
+    uint64_t threads[METER_THREAD_BITS / 64]; /* that made a call, by tid */
+};
+
+/* After its first METER_GRAIN bytes, a slice is a row of blocks.  Each says
+ * what it holds, and a tracer passes over the kinds that it does not know. */
+#define METER_BLOCK_SIZE 4096
+
+enum meter_kind { METER_NAMES = 1, METER_NODES, METER_CLOCKS };
+
+enum meter_meaning {
+    METER_MEANS_ENTRIES = 1,
+    METER_MEANS_RETURNS,
+    METER_MEANS_TICKS, /* in the function itself */
+    METER_MEANS_HITS,
+    METER_MEANS_MISSES,
+    METER_MEANS_CLEARS,
+    METER_MEANINGS
+};
+
+struct meter_block {
+    uint32_t kind;        /* written last */
+    uint16_t first;       /* where its records start */
+    uint16_t record_size; /* 0 if they vary */
+    uint64_t address;     /* of the block, in the process */
+    uint8_t meanings[16]; /* of a node's counts, in their order */
+};
+
+/* Names and parents are offsets in the slice, or one of these. */
 enum meter_constant {
     METER_ROOT = 0,          /* as a parent */
     METER_OTHER_CALLERS = 1, /* as a parent, when the paths have run out */
     METER_OTHER = 1,         /* as a name, when everything has */
-    METER_FIRST_NODE = 2,
-    METER_FIRST_NAME = 8
-};
-
-enum meter_count {
-    METER_ENTRIES = 0,
-    METER_RETURNS = 1,
-    METER_TICKS = 2, /* in the function itself */
-    METER_HITS = 0,
-    METER_MISSES = 1,
-    METER_CLEARS = 0
+    METER_TOP_LEVEL = 2      /* as a name, for time outside any call */
 };
 
 /* A function under one chain of callers; or a class at a call site, with the
  * reason for its misses; or a line that invalidates a method. */
 struct meter_node {
-    uint32_t name;   /* written last; 0 until then */
-    uint32_t parent; /* an earlier node */
-    uint64_t counts[3];
+    uint32_t name;      /* written last; 0 until then */
+    uint32_t parent;    /* an earlier node */
+    uint64_t counts[3]; /* a tracer goes by the block's record_size */
 };
 
 enum meter_name_flag {
@@ -130,40 +189,24 @@ enum meter_name_flag {
     METER_NATIVE = 2,
     METER_SINGLETON = 4,
     METER_CLEAR = 8,
-    METER_REASON_SHIFT = 8
+    METER_HAS_REASON = 16,
+    METER_REASON_SHIFT = 8 /* of a number that is the interpreter's own */
 };
-
-/* In the order of the reasons' numbers. */
-#define METER_REASONS                                                          \
-  "monomorphic", "polymorphic", "cold", "class_changed", "singleton",          \
-      "invalidated", "no_method"
 
 /* A string of this length has been cut. */
 #define METER_TEXT_MAX 1024
 
-/* Three strings follow, each with its NUL: name, package or class, and file. */
+/* Strings follow, each with its NUL: name, package or class, file, and with
+ * METER_HAS_REASON the reason for a site's misses. */
 struct meter_name {
     uint32_t flags;
     int32_t line;
 };
 
-/* Lanes take nodes by the cache line, and each has one for METER_OTHER. */
-#define METER_LANES      1024
-#define METER_NODE_BATCH 2
-
 #define METER_SCALE(nodes) ((uint64_t)((nodes) < 16384 ? 16384 : (nodes)))
 
-#define METER_CLOCK_SLOTS(nodes) (METER_SCALE(nodes) / 4)
-#define METER_NODE_SLOTS(nodes)                                                \
-  ((uint64_t)(nodes) + METER_FIRST_NODE                                        \
-   + (uint64_t)METER_LANES * METER_NODE_BATCH)
-#define METER_NAME_BYTES(nodes) (METER_SCALE(nodes) * 128)
-
-#define METER_CLOCKS_AT METER_HEADER_SIZE
-#define METER_NODES_AT(nodes)                                                  \
-  (METER_CLOCKS_AT + METER_CLOCK_SLOTS(nodes) * sizeof(struct meter_clock))
-#define METER_NAMES_AT(nodes)                                                  \
-  (METER_NODES_AT(nodes) + METER_NODE_SLOTS(nodes) * sizeof(struct meter_node))
-#define METER_SIZE(nodes) (METER_NAMES_AT(nodes) + METER_NAME_BYTES(nodes))
+/* No slice is larger, and every offset in it fits in 32 bits. */
+#define METER_MOST_SLICE(nodes)                                                \
+  ((METER_SCALE(nodes) * 240 / METER_GRAIN + 256) * METER_GRAIN)
 
 #endif

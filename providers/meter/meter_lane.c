@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * meter_lane.c - giving each owner its lane, for the length of an event.
  *
@@ -106,7 +107,7 @@ meter_claim_lane(uintptr_t wanted)
     lane->stack = NULL;
     lane->stack_id = NULL;
     lane->top = &meter_no_frame;
-    lane->lease = &meter.header->lease;
+    lane->lease = &meter.pool->lease;
     meter_set_owner(lane, wanted);
     if (meter_likely_lane->owner <= METER_VACATED)
         METER_STORE(meter_likely_lane, lane);
@@ -130,7 +131,6 @@ meter_begin(const void *owner, unsigned job)
     const uintptr_t wanted = METER_OWNER(owner, job);
     struct meter_lane *lane = meter_find_lane(wanted, 0);
     int saved_errno;
-    sigset_t signals;
 
     if (lane && lane->busy) {
         meter_lose(METER_LOST_INTERRUPTED);
@@ -141,22 +141,38 @@ meter_begin(const void *owner, unsigned job)
 
         if (!doubts
             || (doubts == METER_LEASE_PENDING && !meter_has_mail()
-                && meter_nanoseconds() < METER_LOAD(meter.state->next_doubt)))
+                && meter_nanoseconds() < meter.deadline))
             return lane;
         meter_end(lane);
         lane = NULL;
     }
 
     saved_errno = errno;
-    if (meter_lock(&signals)) {
+    if (meter_prepare()) {
         meter_attend(METER_RUNG, owner);
-        if (meter.job == job && !(meter.header->lease & METER_LEASE_OVER)
+        if (meter.job == job && !(meter.pool->lease & METER_LEASE_OVER)
             && (lane = meter_claim_lane(wanted)))
             meter_occupy(lane);
-        meter_unlock(&signals);
+        meter_unlock();
     }
     errno = saved_errno;
     return lane;
+}
+
+METER_INLINE int
+meter_is_timing(void)
+{
+    return METER_LOAD(meter.job) == METER_CALLS
+           && meter.ticket.flags & METER_TIMED;
+}
+
+/* From now on, meter_adopt_thread() bills no earlier time. */
+
+static void
+meter_settle_debts(void)
+{
+    if (meter_is_timing())
+        METER_STORE(meter.state->since, meter_now());
 }
 
 /* A signal handler has jumped out of an event, and may have left the lane's
@@ -167,37 +183,14 @@ meter_recover(const void *owner, unsigned job)
 {
     struct meter_lane *const lane = meter_find_lane(METER_OWNER(owner, job), 0);
 
+    if (meter.state && METER_LOAD(meter.state->lock) == METER_SELF)
+        meter_unlock();
     if (lane && lane->busy) {
         meter_lose(METER_LOST_INTERRUPTED);
         if (lane->stack && lane->stack->clock)
             lane->stack->clock->node = 0;
+        meter_settle_debts();
         meter_set_owner(lane, METER_VACATED);
         meter_end(lane);
     }
-}
-
-/* The owner is finished.  Its keys mean nothing to the next one. */
-
-METER_APART void
-meter_release(const void *owner)
-{
-    const int saved_errno = errno;
-    struct meter_lane *lane;
-    sigset_t signals;
-
-    if (!METER_LOAD(meter.job) || !meter_lock(&signals))
-        return;
-    lane = meter_find_lane(METER_OWNER(owner, meter.job), 0);
-    if (lane && !lane->busy) {
-        if (lane->stack)
-            meter_restart(lane);
-        meter_park(lane, NULL);
-        meter_map_clear(&lane->tables.shortcuts);
-        lane->tables.next_spare = meter.state->spare_tables;
-        meter.state->spare_tables = lane->tables.home;
-        *lane->tables.home = lane->tables;
-        meter_set_owner(lane, METER_VACATED);
-    }
-    meter_unlock(&signals);
-    errno = saved_errno;
 }

@@ -1,27 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * meter_map.c - the private arena, hashes and hash tables.
+ * meter_map.c - hashes and hash tables.
  *
  * Included from meter.c.  Things are told apart by their 64-bit hashes alone.
  */
 
 #define METER_LEAST_SLOTS 256
-
-/* Zeroed, and on cache lines of its own.  No address is given out twice. */
-
-static void *
-meter_allocate(size_t size)
-{
-    const uint64_t rounded = (size + 63) & ~(uint64_t)63;
-    uint64_t at = METER_LOAD(meter.state->arena_used);
-
-    do {
-        if (at + rounded > METER_ARENA_SIZE)
-            return NULL;
-    } while (!__atomic_compare_exchange_n(&meter.state->arena_used, &at,
-                                          at + rounded, 0, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED));
-    return meter.arena + at;
-}
 
 /* A hash of two numbers that are both large, as addresses are. */
 
@@ -84,21 +68,6 @@ meter_map_clear(struct meter_map *map)
     map->count = 0;
 }
 
-/* Gives back the whole pages of something that will not be used again. */
-
-static void
-meter_discard(void *start, size_t size)
-{
-    const int saved_errno = errno;
-    const size_t page = getauxval(AT_PAGESZ);
-    const size_t lead = -(uintptr_t)start % page;
-
-    if (size >= lead + page)
-        madvise((char *)start + lead, (size - lead) / page * page,
-                MADV_DONTNEED);
-    errno = saved_errno;
-}
-
 /* Makes a map, or makes it twice as large. */
 
 static int
@@ -110,7 +79,7 @@ meter_map_grow(struct meter_map *map)
     size_t at;
 
     grown.slots =
-        (struct meter_slot *)meter_allocate(size * sizeof(*old.slots));
+        (struct meter_slot *)meter_allocate_table(size * sizeof(*old.slots));
     grown.mask = (uint32_t)(size - 1);
     grown.count = old.count;
     if (!grown.slots)
@@ -121,7 +90,7 @@ meter_map_grow(struct meter_map *map)
     }
     *map = grown;
     if (old.slots)
-        meter_discard(old.slots, size / 2 * sizeof(*old.slots));
+        meter_free_table(old.slots, size / 2 * sizeof(*old.slots));
     return 1;
 }
 

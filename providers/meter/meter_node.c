@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * meter_node.c - names and nodes in the shared memory.
  *
@@ -8,23 +9,43 @@
 /* Stands for a name when there is no room for it. */
 static const char meter_no_name[1] = { 0 };
 
-#define METER_AT(offset) ((char *)meter.header + (offset))
-#define METER_NODES                                                            \
-  ((struct meter_node *)(void *)METER_AT(METER_NODES_AT(meter.ticket.nodes)))
-#define METER_NAMES METER_AT(METER_NAMES_AT(meter.ticket.nodes))
+#define METER_NAME_BYTES (METER_SCALE(meter.ticket.nodes) * 128)
 
-/* Takes AMOUNT from one of the header's counters.  The tracer could have
- * changed that, so the result is checked.  Returns LIMIT if there is no room.
- */
+/* Threads and fibers inside timed calls. */
+#define METER_MOST_CLOCKS (METER_SCALE(meter.ticket.nodes) / 4)
 
-static uint64_t
-meter_take(uint64_t *counter, uint64_t amount, uint64_t limit)
+static char *
+meter_new_block(enum meter_kind kind, size_t record_size)
 {
-    uint64_t at = METER_LOAD(*counter);
+    const uint8_t first_meaning =
+        meter.job == METER_CALLS ? METER_MEANS_ENTRIES : METER_MEANS_HITS;
+    struct meter_block *const block = (struct meter_block *)meter_take_block();
+    uint8_t i;
 
-    if (at < limit)
-        at = METER_ADD(*counter, amount);
-    return at < limit && amount <= limit - at ? at : limit;
+    if (!block)
+        return NULL;
+    block->first = sizeof(*block);
+    block->record_size = (uint16_t)record_size;
+    block->address = (uintptr_t)block;
+    for (i = 0; kind == METER_NODES && i < 3; i++)
+        block->meanings[i] = (uint8_t)(first_meaning + i);
+    METER_STORE(block->kind, (uint32_t)kind);
+    return (char *)(block + 1);
+}
+
+/* A block belongs to one lane, so lanes share no cache line. */
+
+static void *
+meter_new_record(struct meter_tables *tables, enum meter_kind kind, size_t size)
+{
+    char **const next = &tables->next[kind - 1];
+    char *record = *next;
+
+    if (-(uintptr_t)record % METER_BLOCK_SIZE < size)
+        record = meter_new_block(kind, kind == METER_NAMES ? 0 : size);
+    if (record)
+        *next = record + size;
+    return record;
 }
 
 /* Returns something that stands for these, in this lane. */
@@ -33,20 +54,25 @@ METER_APART const char *
 meter_name(struct meter_lane *lane, uint32_t flags, int32_t line,
            const char *name, const char *package, const char *file)
 {
-    const uint64_t limit = METER_NAME_BYTES(meter.ticket.nodes);
     struct meter_map *const known = &lane->tables.known;
     uint64_t key = meter_mix(flags, (uint64_t)(uint32_t)line << 32);
-    uint64_t size = sizeof(struct meter_name), at;
+    uint64_t size = sizeof(struct meter_name);
     struct meter_name head;
-    const char *texts[3];
-    size_t lengths[3];
+    const char *texts[4];
+    size_t lengths[4];
     char *start, *to;
-    int i;
+    int count = 3, i;
 
     texts[0] = name;
     texts[1] = package;
     texts[2] = file;
-    for (i = 0; i < 3; i++) {
+#ifdef METER_REASON_NAMES
+    if (flags >> METER_REASON_SHIFT) {
+        texts[count++] = METER_REASON_NAMES[flags >> METER_REASON_SHIFT];
+        flags |= METER_HAS_REASON;
+    }
+#endif
+    for (i = 0; i < count; i++) {
         lengths[i] = strnlen(texts[i], METER_TEXT_MAX);
         key = meter_mix_bytes(key, texts[i], lengths[i]);
         size += lengths[i] + 1;
@@ -55,14 +81,15 @@ meter_name(struct meter_lane *lane, uint32_t flags, int32_t line,
     if (start)
         return start;
     if (!meter_map_reserve(known)
-        || (at = meter_take(&meter.header->name_bytes, size, limit)) == limit)
+        || METER_ADD(meter.state->name_bytes, size) + size > METER_NAME_BYTES
+        || !(start =
+                 (char *)meter_new_record(&lane->tables, METER_NAMES, size)))
         return meter_no_name;
 
     head.flags = flags;
     head.line = line;
-    start = METER_NAMES + at;
     memcpy(start, &head, sizeof(head));
-    for (to = start + sizeof(head), i = 0; i < 3; to += lengths[i++] + 1)
+    for (to = start + sizeof(head), i = 0; i < count; to += lengths[i++] + 1)
         memcpy(to, texts[i], lengths[i]);
     meter_put(known, key, start);
     return start;
@@ -71,21 +98,13 @@ meter_name(struct meter_lane *lane, uint32_t flags, int32_t line,
 static struct meter_node *
 meter_new_node(struct meter_tables *tables, uint32_t parent, uint32_t name)
 {
-    const uint64_t limit = METER_NODE_SLOTS(meter.ticket.nodes);
-    struct meter_node *node = tables->next_node;
+    struct meter_node *const node = (struct meter_node *)meter_new_record(
+        tables, METER_NODES, sizeof(*node));
 
-    if (!node) {
-        const uint64_t at =
-            meter_take(&meter.header->nodes, METER_NODE_BATCH, limit);
-
-        if (at == limit)
-            return NULL;
-        node = METER_NODES + at;
+    if (node) {
+        node->parent = parent;
+        METER_STORE(node->name, name);
     }
-    tables->next_node =
-        (node + 1 - METER_NODES) % METER_NODE_BATCH ? node + 1 : NULL;
-    node->parent = parent;
-    METER_STORE(node->name, name);
     return node;
 }
 
@@ -103,8 +122,7 @@ meter_node_under(struct meter_lane *lane, uint32_t parent, const char *name,
         || METER_LOAD(meter.state->node_count) >= limit
         || !meter_map_reserve(known))
         return node;
-    node =
-        meter_new_node(&lane->tables, parent, (uint32_t)(name - METER_NAMES));
+    node = meter_new_node(&lane->tables, parent, meter_offset(name));
     if (node) {
         METER_ADD(meter.state->node_count, 1);
         meter_put(known, key, node);
@@ -130,9 +148,10 @@ meter_callee(struct meter_lane *lane, const struct meter_node *caller,
              const char *name)
 {
     const uint32_t nodes = meter.ticket.nodes;
-    const uint32_t parent = caller == lane->tables.root
-                                ? METER_ROOT
-                                : (uint32_t)(caller - METER_NODES);
+    const uint32_t parent =
+        caller == lane->tables.root || caller == lane->tables.top_level
+            ? METER_ROOT
+            : meter_offset(caller);
     struct meter_node *node =
         meter_node_under(lane, parent, name, nodes - nodes / 4);
 

@@ -1,183 +1,57 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
- * meter_session.c - joining a tracer, and leaving it.
+ * meter_session.c - keeping up with tracers that come and go, and with forks.
  *
  * Included from meter.c.
  */
 
-/* Linux's numbers, which the C library may be too old to have. */
-#define METER_MFD_FLAGS        3 /* MFD_CLOEXEC | MFD_ALLOW_SEALING */
-#define METER_F_ADD_SEALS      1033
-#define METER_SEALS            7 /* F_SEAL_SEAL, _SHRINK and _GROW */
-#define METER_MADV_WIPEONFORK  18
-#define METER_BARRIER          8 /* MEMBARRIER_CMD_PRIVATE_EXPEDITED */
-#define METER_REGISTER_BARRIER 16
+#define METER_MADV_WIPEONFORK 18 /* the C library may be too old to have it */
 
 #define METER_LEASE_DOUBTFUL (METER_LEASE_PENDING | METER_LEASE_OVER)
-#define METER_DOUBT_NS       1000000000
 
-#define METER_TEXT(macro) METER_QUOTE(macro)
-#define METER_QUOTE(text) #text
+#define METER_SELF     ((uintptr_t)pthread_self())
+#define METER_LOCK_NS  2000000000 /* the longest wait for the lock */
+#define METER_DRAIN_NS 100000     /* by when all see what a thread has stored */
 
 static const uint32_t meter_no_lease = METER_LEASE_OVER;
 
-static void meter_after_fork(void);
-
-static void *
-meter_map_private(size_t size)
-{
-    void *const memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-    if (memory == MAP_FAILED)
-        return NULL;
-    madvise(memory, size, METER_MADV_WIPEONFORK);
-    madvise(memory, size, MADV_NOHUGEPAGE);
-    return memory;
-}
-
-static void
-meter_pause(void)
-{
-    const struct timespec pause = { 0, 100000 };
-
-    nanosleep(&pause, NULL);
-}
-
-/* Blocks signals too, since a handler might never return. */
-
-static struct meter_state *
-meter_lock(sigset_t *saved)
-{
-    struct meter_state *state = METER_LOAD(meter.state), *none = NULL;
-    sigset_t all;
-
-    if (!state) {
-        state = (struct meter_state *)meter_map_private(sizeof(*state));
-        if (!state)
-            return NULL;
-        if (__atomic_compare_exchange_n(&meter.state, &none, state, 0,
-                                        __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-            pthread_atfork(NULL, NULL, meter_after_fork);
-        else {
-            munmap(state, sizeof(*state));
-            state = none;
-        }
-    }
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, saved);
-    while (__atomic_exchange_n(&state->lock, 1, __ATOMIC_ACQUIRE))
-        meter_pause();
-    return state;
-}
-
-static void
-meter_unlock(const sigset_t *saved)
-{
-    METER_STORE(meter.state->lock, 0);
-    pthread_sigmask(SIG_SETMASK, saved, NULL);
-}
-
-/* Forgets first, since another thread may fork at any moment. */
-
-static void
-meter_unmap(void)
-{
-    struct meter_header *const header = meter.header;
-    char *const arena = meter.arena;
-
-    METER_STORE(meter.job, 0);
-    METER_STORE(meter.header, NULL);
-    METER_STORE(meter.arena, NULL);
-    if (header)
-        munmap(header, METER_SIZE(meter.ticket.nodes));
-    if (arena)
-        munmap(arena, METER_ARENA_SIZE);
-}
-
-/* Returns the memory's descriptor, or -1. */
+/* It cannot sleep or block signals, so it spins, and fails if the holder is
+ * this very thread or one that a signal handler has taken away. */
 
 static int
-meter_map_shared(void)
-{
-    const uint64_t size = METER_SIZE(meter.ticket.nodes);
-    void *memory = MAP_FAILED;
-    struct rlimit limit;
-    int fd, error;
-
-    /* Going past this limit would raise SIGXFSZ. */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
-        errno = EFBIG;
-        return -1;
-    }
-    fd = (int)syscall(SYS_memfd_create, "probesmith-meter", METER_MFD_FLAGS);
-    if (fd < 0)
-        return -1;
-    if (ftruncate(fd, (off_t)size) == 0
-        && fcntl(fd, METER_F_ADD_SEALS, METER_SEALS) == 0)
-        memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (memory == MAP_FAILED) {
-        error = errno;
-        close(fd);
-        errno = error;
-        return -1;
-    }
-    meter.header = (struct meter_header *)memory;
-    meter.header->lease = METER_LEASE_PENDING;
-    meter.header->nodes = METER_FIRST_NODE;
-    meter.header->name_bytes = METER_FIRST_NAME;
-    meter.header->base = (uintptr_t)memory;
-    return fd;
-}
-
-/* Starts counting for meter.ticket.  Returns 0 or an errno. */
-
-static int
-meter_join(enum meter_occasion occasion, int is_leased)
+meter_lock(void)
 {
     struct meter_state *const state = meter.state;
-    const unsigned job = meter.ticket.flags & (METER_CALLS | METER_CACHE);
-    int error = meter_check_sandbox(&meter.ticket), fd = -1;
+    const uintptr_t self = METER_SELF;
+    uint64_t deadline = 0;
 
-    if (error)
-        return error;
-    if ((job != METER_CALLS && job != METER_CACHE) || !(job & METER_JOBS)
-        || meter.ticket.nodes < METER_LEAST_NODES
-        || meter.ticket.nodes > METER_MOST_NODES)
-        return EINVAL;
+    for (;;) {
+        uintptr_t holder = METER_LOAD(state->lock);
 
-    meter.arena = (char *)meter_map_private(METER_ARENA_SIZE);
-    if (meter.arena)
-        fd = meter_map_shared();
-    error = fd < 0 ? errno : meter_send(&meter.ticket, occasion, fd, is_leased);
-    if (fd >= 0)
-        close(fd);
-    if (error) {
-        meter_unmap();
-        return error;
+        if (!holder && METER_SWAP(state->lock, holder, self))
+            return 1;
+        if (holder == self || holder == METER_LOAD(state->stuck)) {
+            METER_ADD(state->shut_out, 1);
+            return 0;
+        }
+        if (!deadline)
+            deadline = meter_nanoseconds() + METER_LOCK_NS;
+        else if (meter_nanoseconds() > deadline)
+            METER_STORE(state->stuck, holder);
     }
-    state->arena_used = state->node_count = 0;
-    state->spare_tables = NULL;
-    state->next_doubt = meter_nanoseconds() + METER_DOUBT_NS;
-    state->joined = 1;
-    METER_STORE(meter.job, job);
-    return 0;
 }
 
-/* The memory is the parent's.  If its tracer is still there, make our own. */
-
 static void
-meter_rejoin(void)
+meter_unlock(void)
 {
-    struct meter_header *const parent = meter.header;
-    const uint32_t lease = METER_LOAD(parent->lease);
+    struct meter_state *const state = meter.state;
+    const uint64_t shut_out =
+        __atomic_exchange_n(&state->shut_out, 0, __ATOMIC_RELAXED);
 
-    meter.header = NULL;
-    meter_unmap();
-    if (!(lease & METER_LEASE_OVER)
-        && meter_join(METER_FORKED, !(lease & METER_LEASE_PENDING)))
-        METER_ADD(parent->lost[METER_LOST_CHILDREN], 1);
-    munmap(parent, METER_SIZE(meter.ticket.nodes));
+    if (shut_out && state->joined)
+        METER_ADD(meter.header->lost[METER_LOST_INTERRUPTED], shut_out);
+    METER_STORE(state->stuck, 0);
+    METER_STORE(state->lock, 0);
 }
 
 static void
@@ -199,7 +73,8 @@ meter_any_busy(void)
 
 /* Frees everything, unless another thread is in the middle of an event; then
  * the next event tries again.  A lane is marked busy before its lease is read,
- * and the barrier here saves every event from needing one between the two. */
+ * and the wait here saves every event from needing a barrier between the two.
+ */
 
 static void
 meter_quit(const void *caller)
@@ -207,7 +82,6 @@ meter_quit(const void *caller)
     struct meter_state *const state = meter.state;
     int i, is_alone = 1;
 
-    METER_STORE(meter.header->lease, METER_LEASE_OVER);
     for (i = 0; i < METER_LANES; i++) {
         const uintptr_t owner = state->lanes[i].owner;
 
@@ -216,20 +90,22 @@ meter_quit(const void *caller)
         is_alone &=
             owner <= METER_VACATED || owner == METER_OWNER(caller, meter.job);
     }
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
     if (meter_any_busy())
         return;
-    if (!is_alone
-        && (syscall(SYS_membarrier, METER_REGISTER_BARRIER, 0) != 0
-            || syscall(SYS_membarrier, METER_BARRIER, 0) != 0))
-        meter_pause();
+    if (!is_alone) {
+        const uint64_t drained = meter_nanoseconds() + METER_DRAIN_NS;
+
+        while (meter_nanoseconds() < drained)
+            continue;
+    }
     if (meter_any_busy())
         return;
     for (i = 0; i < METER_LANES; i++) {
         if (state->lanes[i].owner)
             meter_set_owner(&state->lanes[i], 0);
     }
-    meter_unmap();
-    state->joined = 0;
+    meter_leave_pool();
 }
 
 METER_INLINE int
@@ -239,20 +115,27 @@ meter_has_mail(void)
            != METER_LOAD(METER_MAILBOX.answered);
 }
 
-/* A tracer that dies before it has taken the lease cannot end it. */
+static void
+meter_answer(uint64_t secret, int error)
+{
+    METER_MAILBOX.error = (uint64_t)error;
+    METER_STORE(METER_MAILBOX.answered, secret);
+}
+
+/* A tracer that dies before it has taken the lease cannot end it.  Another one
+ * leaves a ticket only once the first has gone. */
 
 static int
 meter_is_abandoned(void)
 {
-    const uint32_t lease = METER_LOAD(meter.header->lease);
+    uint32_t lease = METER_LOAD(meter.pool->lease);
 
-    if (lease & METER_LEASE_OVER)
-        return 1;
-    if (!(lease & METER_LEASE_PENDING)
-        || (!meter_has_mail() && meter_nanoseconds() < meter.state->next_doubt))
-        return 0;
-    METER_STORE(meter.state->next_doubt, meter_nanoseconds() + METER_DOUBT_NS);
-    return !meter_tracer_lives(&meter.ticket);
+    if (lease == METER_LEASE_PENDING
+        && (METER_LOAD(METER_MAILBOX.ticket.secret) != meter.ticket.secret
+            || meter_nanoseconds() >= meter.deadline)
+        && METER_SWAP(meter.pool->lease, lease, METER_LEASE_OVER))
+        METER_STORE(meter.pool->gave_up, 1);
+    return (METER_LOAD(meter.pool->lease) & METER_LEASE_OVER) != 0;
 }
 
 /* The bells stay on for as long as there is anything to do.  A tracer rings
@@ -261,106 +144,127 @@ meter_is_abandoned(void)
 static void
 meter_set_bells(void)
 {
-    METER_STORE(METER_CALL_BELL, meter.job == METER_CALLS);
-    METER_STORE(METER_BELL, meter.job != 0);
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    if (meter_has_mail()) {
-        METER_STORE(METER_CALL_BELL, 1);
-        METER_STORE(METER_BELL, 1);
-    }
+    unsigned job;
+
+    do {
+        job = METER_LOAD(meter.job);
+        METER_STORE(METER_CALL_BELL, job == METER_CALLS);
+        METER_STORE(METER_BELL, job != 0);
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        if (meter_has_mail()) {
+            METER_STORE(METER_CALL_BELL, 1);
+            METER_STORE(METER_BELL, 1);
+        }
+    } while (job != METER_LOAD(meter.job));
 }
 
 /* Catches up with forks and with tracers.  The lock is held.  CALLER is the
- * owner of this thread's lane, if it can have one. */
+ * owner of this thread's lane, if it can have one.  A child that the C library
+ * did not fork finds its lanes gone at its first event, and has no pid. */
 
 static void
 meter_attend(enum meter_occasion occasion, const void *caller)
 {
-    if (meter.header && !meter.state->joined)
-        meter_rejoin();
-    if (meter.header && meter_is_abandoned())
+    if (meter.pool && !meter.state->joined)
+        meter_rejoin(occasion == METER_FORKED ? meter_thread_id() : 0);
+    if (meter.pool && meter_is_abandoned())
         meter_quit(caller);
     if (meter_has_mail()
-        && !(meter.header && meter.header->lease & METER_LEASE_OVER)) {
+        && !(meter.pool && meter.pool->lease & METER_LEASE_OVER)) {
         const uint64_t secret = METER_LOAD(METER_MAILBOX.ticket.secret);
 
-        if (meter.header)
-            METER_MAILBOX.error = EBUSY;
+        if (meter.pool)
+            meter_answer(secret, secret == meter.ticket.secret ? 0 : EBUSY);
         else {
             meter.ticket = METER_MAILBOX.ticket;
-            METER_MAILBOX.error = (uint64_t)meter_join(occasion, 0);
+            meter_answer(secret, meter_join(occasion));
         }
-        METER_STORE(METER_MAILBOX.answered, secret);
     }
     meter_set_bells();
 }
 
-static void
-meter_attend_now(enum meter_occasion occasion)
-{
-    const int saved_errno = errno;
-    sigset_t signals;
-
-    if (meter_lock(&signals)) {
-        meter_attend(occasion, NULL);
-        meter_unlock(&signals);
-    }
-    errno = saved_errno;
-}
-
-/* A child joins at once, before it can shut itself in.  One that the C library
- * did not fork finds its lanes gone, and joins at its first event. */
+/* Before Linux 4.14, the kernel has not wiped the state. */
 
 static void
 meter_after_fork(void)
 {
     const int saved_errno = errno;
 
-    madvise(meter.state, sizeof(*meter.state), MADV_DONTNEED);
+    if (meter.state->joined || meter.state->lock)
+        memset(meter.state, 0, sizeof(*meter.state));
+    if (METER_BELL && meter_lock()) {
+        meter_attend(METER_FORKED, NULL);
+        meter_unlock();
+#ifdef METER_AFTER_FORK
+        METER_AFTER_FORK();
+#endif
+    }
     errno = saved_errno;
-    if (METER_BELL)
-        meter_attend_now(METER_FORKED);
 }
 
-/* The tracer may have no other way to learn of a program that will not join by
- * itself.  This runs after vfork() too, so it takes no lock. */
+/* The first step of the first joining. */
 
 static void
-meter_before_exec(char *const *variables)
+meter_make_state(void)
 {
     const struct meter_ticket ticket = METER_MAILBOX.ticket;
-    const int saved_errno = errno;
-    struct meter_ticket passed;
+    struct meter_state *state = NULL, *none = NULL;
 
-    if (METER_BELL && !meter_check_sandbox(&ticket)
-        && (meter_find_ticket(variables, &passed)
-            || passed.secret != ticket.secret))
-        meter_send(&ticket, METER_EXEC, -1, 0);
+    if (meter_affords(sizeof(*state)))
+        state = (struct meter_state *)(void *)meter_map_anonymous(
+            sizeof(*state), PROT_READ | PROT_WRITE);
+    if (!state) {
+        const int error = errno;
+
+        meter_answer(ticket.secret, error);
+        meter_tell(&ticket, METER_REFUSED, error);
+        return;
+    }
+    madvise(state, sizeof(*state), METER_MADV_WIPEONFORK);
+    madvise(state, sizeof(*state), MADV_NOHUGEPAGE);
+    if (METER_SWAP(meter.state, none, state))
+        pthread_atfork(NULL, NULL, meter_after_fork);
+    else
+        munmap(state, sizeof(*state));
+}
+
+/* Takes the lock, if there is anything for meter_attend() to do. */
+
+static int
+meter_prepare(void)
+{
+    if (!METER_LOAD(meter.state) && meter_has_mail())
+        meter_make_state();
+    if (METER_LOAD(meter.state))
+        return meter_lock();
+    meter_set_bells();
+    return 0;
+}
+
+/* Answers a waiting ticket now, and not at the next event. */
+
+static void
+meter_read_mail(enum meter_occasion occasion)
+{
+    const int saved_errno = errno;
+
+    if (meter_has_mail() && meter_prepare()) {
+        meter_attend(occasion, NULL);
+        meter_unlock();
+    }
     errno = saved_errno;
 }
 
-/* The environment can come from another user, by way of a setuid program. */
+/* Tells the tracer of something that bears on the whole process's figures. */
 
-__attribute__((constructor)) static void
-meter_start(void)
+METER_APART void
+meter_note(enum meter_remark remark)
 {
-    const char *const text = getenv(METER_VARIABLE);
-    struct meter_ticket ticket;
-
-    /* clang-format off */
-    __asm__(".pushsection " METER_NOTE_SECTION ", \"\", \"note\"\n"
-            ".balign 4\n"
-            ".4byte 11, 24, " METER_TEXT(METER_VERSION) "\n"
-            ".asciz \"" METER_NOTE_OWNER "\"\n"
-            ".balign 4\n"
-            ".8byte " METER_TEXT(METER_MAILBOX) ", " METER_BELLS_TEXT "\n"
-            ".popsection");
-    /* clang-format on */
-
-    if (text && !meter_has_mail() && !getauxval(AT_SECURE)
-        && meter_parse_ticket(text, &ticket) == 0 && ticket.flags & METER_JOBS
-        && (ticket.uid == 0 || ticket.uid == geteuid()))
-        METER_MAILBOX.ticket = ticket;
-    if (meter_has_mail())
-        meter_attend_now(METER_STARTED);
+    meter_read_mail(METER_RUNG);
+    if (!METER_LOAD(meter.job) || METER_LOAD(meter.state->notes) & remark
+        || !meter_lock())
+        return;
+    if (meter.state->joined)
+        meter.header->notes = meter.state->notes |= remark;
+    meter_unlock();
 }

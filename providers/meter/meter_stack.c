@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * meter_stack.c - the calls in progress, and their time.
  *
@@ -30,6 +31,30 @@ static uint64_t
 meter_now(void)
 {
     return METER_QUICK_NOW_WILL_DO ? meter_quick_now() : meter_nanoseconds();
+}
+
+/* The C library keeps each thread's id, so this takes no system call. */
+
+static uint32_t
+meter_thread_id(void)
+{
+    clockid_t clock;
+
+    return pthread_getcpuclockid(pthread_self(), &clock) == 0
+               ? ~(uint32_t)clock >> 3
+               : 0;
+}
+
+/* A thread's first call is never a quick one. */
+
+static void
+meter_see_thread(void)
+{
+    const uint32_t bit = meter_thread_id() % METER_THREAD_BITS;
+    uint64_t *const word = &meter.header->threads[bit / 64];
+
+    if (!(METER_LOAD(*word) >> bit % 64 & 1))
+        __atomic_fetch_or(word, (uint64_t)1 << bit % 64, __ATOMIC_RELAXED);
 }
 
 /* Makes FRAME the top.  The time since the last change goes to the old top.
@@ -91,7 +116,10 @@ meter_quick_enter(struct meter_lane *lane, uint64_t key, const void *place,
 /* Gives the meter_name() of a function. */
 typedef const char *meter_namer(struct meter_lane *lane, const void *subject);
 
-METER_APART void
+/* Fails if there is no room for a frame, nor then for any deeper one.  Whoever
+ * adopts frames must stop there, or each event would walk the whole stack. */
+
+METER_APART int
 meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
             const void *subject, const void *place, int32_t level, int adopted)
 {
@@ -99,6 +127,8 @@ meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
     struct meter_node *node = (struct meter_node *)meter_recall(lane, edge);
     struct meter_frame *const top = lane->top;
 
+    if (!adopted)
+        meter_see_thread();
     if (!node) {
         const char *name = (const char *)meter_recall(lane, key);
 
@@ -119,12 +149,13 @@ meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
         if (!frame) {
             node->counts[METER_ENTRIES] += !adopted;
             meter_lose(METER_LOST_ROOM);
-            return;
+            return 0;
         }
         frame->below = top;
         top->above = frame;
     }
     meter_push(lane, node, place, level, adopted, 0);
+    return 1;
 }
 
 METER_INLINE void
@@ -137,6 +168,7 @@ meter_quick_leave(struct meter_lane *lane)
 static void
 meter_leave(struct meter_lane *lane)
 {
+    meter_see_thread();
     lane->top->node->counts[METER_RETURNS]++;
     meter_move(lane, lane->top->below, 0);
 }
@@ -158,17 +190,15 @@ meter_restart(struct meter_lane *lane)
 {
     lane->top = &lane->stack->root;
     if (lane->clock) {
-        lane->clock->node = 0;
-        lane->clock->since = meter_now();
+        lane->clock->since = lane->stack->born = meter_now();
+        METER_STORE(lane->clock->node, (uintptr_t)lane->top->node);
     }
 }
 
 static struct meter_stack *
 meter_new_stack(struct meter_tables *tables)
 {
-    const uint64_t limit = METER_CLOCK_SLOTS(meter.ticket.nodes);
     struct meter_stack *stack = tables->spare_stacks;
-    uint64_t at = 0;
 
     if (stack) {
         tables->spare_stacks = stack->next_spare;
@@ -180,18 +210,20 @@ meter_new_stack(struct meter_tables *tables)
     stack->root.node = tables->root;
     stack->root.level = -1;
     if (meter.ticket.flags & METER_TIMED) {
-        at = meter_take(&meter.header->clocks, 1, limit);
-        if (at == limit)
+        METER_STORE(meter.header->started, 0);
+        if (METER_ADD(meter.state->clock_count, 1) < METER_MOST_CLOCKS)
+            stack->clock = (struct meter_clock *)meter_new_record(
+                tables, METER_CLOCKS, sizeof(*stack->clock));
+        if (!stack->clock)
             meter_lose(METER_LOST_ROOM);
-        else
-            stack->clock =
-                (struct meter_clock *)(void *)METER_AT(METER_CLOCKS_AT) + at;
     }
     return stack;
 }
 
-/* Leaves the current stack for one of THREAD.  An empty one is not kept, and a
- * suspended fiber's time is not shown until it resumes. */
+/* Leaves the current stack for one of THREAD.  An empty one is kept only for
+ * its time at top level.  A suspended fiber's time is not shown until it
+ * resumes.
+ */
 
 static void
 meter_park(struct meter_lane *lane, const void *thread)
@@ -203,7 +235,7 @@ meter_park(struct meter_lane *lane, const void *thread)
     stack->top = lane->top;
     if (stack->clock && stack->thread == thread)
         stack->clock->node = 0;
-    if (stack->top == &stack->root) {
+    if (stack->top->node == lane->tables.root) {
         stack->id = NULL;
         stack->next_spare = lane->tables.spare_stacks;
         lane->tables.spare_stacks = stack;

@@ -16,15 +16,21 @@
 #define METER_CALL_BELL  PL_dtrace_guards.at.unwind_bell
 #define METER_BELLS_TEXT "PL_dtrace_guards + 4, PL_dtrace_guards + 13"
 
+#define METER_AFTER_FORK S_meter_after_fork
+
+static void S_meter_after_fork(void);
+
 #include "meter.c"
 
 STATIC_ASSERT_DECL(offsetof(union dtrace_guards, at.bell) == 4
                    && offsetof(union dtrace_guards, at.unwind_bell) == 13);
 
 #ifdef MULTIPLICITY
-#  define DTRACE_OWNER aTHX
+#  define DTRACE_OWNER   aTHX
+#  define DTRACE_IS_MAIN (aTHX == PL_curinterp)
 #else
-#  define DTRACE_OWNER (&PL_dtrace_guards)
+#  define DTRACE_OWNER   (&PL_dtrace_guards)
+#  define DTRACE_IS_MAIN TRUE
 #endif
 
 /* An XS sub has no context, so it comes between the current one and the next.
@@ -109,12 +115,12 @@ S_meter_name(struct meter_lane *lane, const void *subject)
                       (int32_t)names.line, texts[0], texts[1], texts[2]);
 }
 
-static void
+static bool
 S_meter_open(struct meter_lane *lane, CV *cv, const PERL_SI *si, I32 level,
              bool adopted)
 {
-    meter_enter(lane, S_meter_key(cv, cBOOL(CvISXSUB(cv))), S_meter_name, cv,
-                si, level, adopted);
+    return cBOOL(meter_enter(lane, S_meter_key(cv, cBOOL(CvISXSUB(cv))),
+                             S_meter_name, cv, si, level, adopted));
 }
 
 /* Takes in the running subs, from stackinfo si up to context cxix of the
@@ -132,8 +138,9 @@ S_meter_adopt(pTHX_ struct meter_lane *lane, const PERL_SI *si, I32 cxix)
             CV *const cv = S_dtrace_is_call(cx) ? cx->blk_sub.cv : NULL;
 
             if (cv && SvREFCNT(cv) && SvTYPE(cv) == SVt_PVCV && CvDEPTH(cv)
-                && !CvISXSUB(cv) && CvPADLIST(cv))
-                S_meter_open(lane, cv, si, DTRACE_SUB_LEVEL(i), TRUE);
+                && !CvISXSUB(cv) && CvPADLIST(cv)
+                && !S_meter_open(lane, cv, si, DTRACE_SUB_LEVEL(i), TRUE))
+                return;
         }
     }
 }
@@ -143,6 +150,8 @@ S_meter_release(pTHX_ void *unused)
 {
     PERL_UNUSED_ARG(unused);
     meter_release(DTRACE_OWNER);
+    if (DTRACE_IS_MAIN)
+        meter_settle_debts();
 }
 
 /* Lets the next thread have this one's lane.  A clone inherits the request. */
@@ -196,6 +205,8 @@ S_meter_settle(pTHX_ I32 level)
         if (si == top->place && (si != PL_curstackinfo || top->level <= level))
             return lane;
         if (si != top->place && si != lane->stack_id) {
+            /* Any other thread is inside its sub for all its life. */
+            const bool has_top_level = DTRACE_IS_MAIN && !lane->stack;
             const enum meter_switch found =
                 meter_switch(lane, si, DTRACE_OWNER);
 
@@ -207,6 +218,8 @@ S_meter_settle(pTHX_ I32 level)
                 lane->top->place = si;
                 S_meter_release_at_exit(aTHX);
                 S_meter_adopt(aTHX_ lane, si, level / 2 - 1);
+                if (has_top_level)
+                    meter_adopt_thread(lane);
             }
         }
         else if (top->level & 1)
@@ -383,6 +396,31 @@ Perl_dtrace_meter_unwind(pTHX_ I32 cxix)
             return;
     }
     S_meter_unwind_slowly(aTHX_ level);
+}
+
+/* A child of fork may never make a call, so its time needs a place at once.
+ * One that system() or an XS module forks may be in no state to be looked at.
+ */
+
+static void
+S_meter_after_fork(void)
+{
+    dTHX;
+
+#ifdef MULTIPLICITY
+    if (!aTHX)
+        return;
+#endif
+    if (meter_is_timing() && PL_op && PL_op->op_type == OP_FORK)
+        S_meter_unwind_slowly(aTHX_ DTRACE_SUB_LEVEL(cxstack_ix));
+}
+
+/* The call may install a seccomp filter, after which joining could be fatal. */
+
+void
+Perl_dtrace_meter_syscall(void)
+{
+    meter_read_mail(METER_RUNG);
 }
 
 void

@@ -122,7 +122,7 @@ tracer_has_memory() {
 }
 
 @test "tracers come and go while threads and Ractors are busy" {
-	local program
+	local program calls
 	need_perl && need_ruby
 	for program in "$PERL_BIN|"'use threads; $| = 1; sub work { utf8::is_utf8(1) } sub spin { until (-e "stop") { work() for 1 .. 999 } }
 		@all = map { threads->create(\&spin) } 1 .. 3; print "ready\n"; $_->join for @all; print "done\n"' \
@@ -131,11 +131,14 @@ tracer_has_memory() {
 		puts "ready"; $stdout.flush; all.each { |one| one.respond_to?(:take) ? one.take : one.join }; puts "done"'; do
 		rm -f input target.out stop
 		start_target "${program%%|*}" -e "${program#*|}"
+		calls=0
 		for _ in 1 2 3 4 5 6; do
 			record calls -p "$TARGET" -d 0.05
 			expect_metered
 			expect 'all(.functions[] | select(.name == "work"); .calls - .returns | fabs <= 3)' true
+			calls=$((calls + $(jq '[.functions[] | select(.name == "work").calls] | add // 0' r.json)))
 		done
+		((calls > 0))
 		wait_until is_unmetered "$TARGET"
 		touch stop
 		wait "$TARGET"
@@ -144,6 +147,7 @@ tracer_has_memory() {
 }
 
 @test "the meter leaves the semaphores alone, and a second tracer falls back on probes" {
+	need_root
 	need_perl && private_copy "$PERL_BIN"
 	start_target "$COPY" -e "$ROUNDS_IN_PERL"
 	start_tracer calls -p "$TARGET" -o first.json
@@ -189,6 +193,7 @@ tracer_has_memory() {
 }
 
 @test "a target that has dropped its privileges, in namespaces of its own" {
+	need_root
 	need_perl
 	# It must end by itself: neither unshare nor the first process of a namespace heeds SIGTERM.
 	start_target unshare --net --pid --ipc --mount --fork "$PERL_BIN" -e "chroot '/var' or die; \$< = \$> = 65534; $WORKER"
@@ -200,6 +205,7 @@ tracer_has_memory() {
 }
 
 @test "whoever may not ptrace the process cannot start its meter" {
+	need_root
 	need_perl
 	start_target "$PERL_BIN" -e "$ROUNDS_IN_PERL"
 	run -1 "${NO_PRIVILEGE[@]}" "$PROBESMITH" calls -p "$TARGET"
@@ -220,6 +226,7 @@ tracer_has_memory() {
 }
 
 @test "a process with a seccomp filter of its own is counted by probes, and lives" {
+	need_root
 	need_perl
 	"${CC:-cc}" -o sandbox "$BATS_TEST_DIRNAME/sandbox.c"
 	start_target ./sandbox "$PERL_BIN" -e "$ROUNDS_IN_PERL"

@@ -14,11 +14,12 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 		record_perl calls "$NAPS"
 		expect_metered
 		expect 'f("nap").self_ns >= 5e7 and f("top").total_ns <= .duration_ns - 1e8' true
-		expect 'f("odd").total_ns == f("odd").self_ns + f("even").self_ns + f("nap").self_ns' true
+		expect 'f("odd").total_ns > 0 and f("odd").total_ns == f("odd").self_ns + f("even").self_ns + f("nap").self_ns' true
 	done
 }
 
 @test "--no-time counts the same either way, and each report says that it has no times" {
+	need_root
 	for VIA in meter probes; do
 		record_perl calls "$NAPS" --no-time -o r.txt -o r.folded
 		expect '[.exact, .timed, counts("odd"), ([.functions[].total_ns] | add)]' '[true,false,[101,101],0]'
@@ -38,7 +39,7 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 		thread = Thread.new { waits }; Thread.pass until thread.stop?; sleep 0.2; fiber.resume; exit!(0)'
 	expect_metered
 	expect '[counts("stuck"), counts("paused"), counts("waits")]' '[[1,0],[1,1],[1,0]]'
-	expect '[f("stuck").total_ns < f("paused").total_ns - 1e8, f("paused", "waits").total_ns >= 2e8]' '[true,true,true]'
+	expect '[f("stuck").total_ns >= 0, f("stuck").total_ns < f("paused").total_ns - 1e8, f("paused", "waits").total_ns >= 2e8]' '[true,true,true,true]'
 }
 
 @test "Ruby: a fiber does not inherit the stack of an abandoned one" {
@@ -91,7 +92,7 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 	expect '[.functions[] | select(.calls == 1 and (.name | test("^s[0-9]+$")))] | length' 100000
 	record_perl calls 'sub down { down($_[0] - 1) if $_[0] } down(99_999) for 1, 2'
 	expect_metered
-	expect '[counts("down"), (.tree.parent | length)]' '[[200000,200000],100000]'
+	expect '[counts("down"), ([.tree.calls[] | select(. > 0)] | length)]' '[[200000,200000],100000]'
 }
 
 @test "past the cap, counts fold into rows that say so, and the totals stay whole" {
@@ -103,6 +104,7 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 
 	local program='100.times { |i| eval "i.abs", binding, "f#{i}" }' whole
 	record_ruby cache "$program"
+	expect '.misses >= 100' true
 	whole=$(jq -c '[.hits, .misses]' r.json)
 	record_ruby cache "$program" --table-size 16
 	expect '[.exact, site("(other)").misses > 0]' '[false,true]'
@@ -133,7 +135,7 @@ NAPS='sub nap { select undef, undef, undef, 0.05 } sub odd { $_[0] ? even($_[0] 
 }
 
 @test "a program that overwrites its meter's memory cannot upset the tracer" {
-	record_perl calls 'sub f {} f(); open M, "/proc/self/maps"; ($at) = map /^(\w+)-.*probesmith-meter/, <M>;
-		open F, "+<", "/proc/self/mem"; sysseek F, hex($at) + 64, 0; syswrite F, "\xff" x 5_000_000; kill KILL => $$' || true
+	run -137 record_perl calls 'sub f {} f(); open M, "/proc/self/maps"; ($from, $to) = map hex, map /^(\w+)-(\w+).*probesmith-meter/, <M>;
+		open F, "+<", "/proc/self/mem"; sysseek F, $from + 64, 0; syswrite F, "\xff" x ($to - $from - 64); kill KILL => $$'
 	expect '[.exact, .lost.damaged_memory > 0]' '[false,true]'
 }

@@ -2,11 +2,14 @@ meter_tests = \
 	tests/meter/attach.bats \
 	tests/meter/command.bats \
 	tests/meter/counts.bats \
-	tests/meter/equal.bats
+	tests/meter/equal.bats \
+	tests/meter/limits.bats \
+	tests/meter/sandbox.bats \
+	tests/meter/top-level.bats
 
 INTERPRETER_TESTS += $(meter_tests)
 EXTRA_DIST += $(meter_tests) bench/meter/compare tests/meter/meter.bash tests/meter/programs \
-	tests/meter/sandbox.c
+	tests/meter/confine.c tests/meter/sandbox.c
 
 meter_build = ./probesmith build --keep $(1) >&2 && ./probesmith prefix $(1)
 

@@ -7,7 +7,7 @@
 
 #include "meter/meter_format.h"
 
-_Static_assert(METER_LEASE_OVER == FUTEX_OWNER_DIED && offsetof(struct meter_header, lease) == 0,
+_Static_assert(METER_LEASE_OVER == FUTEX_OWNER_DIED && offsetof(struct meter_pool, lease) == 0,
 	       "the lease is a futex at the start of the memory");
 
 /* On a private page just before the shared one, so that the target cannot cut the list. */
@@ -19,9 +19,14 @@ struct ps_lease {
 static struct robust_list_head leases;
 static size_t lease_count;
 
+struct meter_pool *ps_lease_pool(struct ps_lease *lease)
+{
+	return (struct meter_pool *)((char *)lease + leases.futex_offset);
+}
+
 static uint32_t *word_of(struct ps_lease *lease)
 {
-	return (uint32_t *)((char *)lease + leases.futex_offset);
+	return &ps_lease_pool(lease)->lease;
 }
 
 static bool start_list(void)
@@ -56,7 +61,9 @@ struct ps_lease *ps_lease_take(int memory)
 	*lease = (struct ps_lease){{leases.list.next}, &leases.list};
 	set_previous(lease->link.next, &lease->link);
 	__atomic_store_n(&leases.list.next, &lease->link, __ATOMIC_RELEASE);
-	__atomic_store_n(word_of(lease), (uint32_t)getpid(), __ATOMIC_RELEASE);
+	/* A meter that has tired of waiting stays stopped. */
+	__atomic_compare_exchange_n(word_of(lease), &(uint32_t){METER_LEASE_PENDING},
+				    (uint32_t)getpid(), false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 	lease_count++;
 	return lease;
 }
@@ -72,7 +79,7 @@ void ps_lease_end(struct ps_lease *lease)
 	lease_count--;
 }
 
-/* A meter that is not told gives up when this process's socket goes. */
+/* A meter that is not told gives up in time. */
 void ps_lease_refuse(int memory)
 {
 	const uint32_t over = METER_LEASE_OVER;

@@ -11,6 +11,7 @@ struct ps_lease;
 
 /* Only for the main thread, and not for a process that uses robust mutexes. NULL on failure. */
 struct ps_lease *ps_lease_take(int memory);
+struct meter_pool *ps_lease_pool(struct ps_lease *lease);
 void ps_lease_end(struct ps_lease *lease);
 
 /* Tells a meter to stop, without having taken its lease. */

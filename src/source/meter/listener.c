@@ -6,16 +6,20 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/epoll.h>
+#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 
 #include "target/process.h"
+#include "util/watch.h"
 
 #define NAME_FORMAT METER_SOCKET_PREFIX "%016" PRIx64
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK)
-#define BACKLOG 4096
+
+/* Descriptors that wait here count against the user's limit on open files, which is commonly 1,024.
+ * Past it, none of that user's processes can pass one. */
+#define BACKLOG 256
 
 /* Anybody may connect and say nothing. Past this many, the oldest is dropped. */
 #define MAX_SILENT 256
@@ -23,6 +27,7 @@
 struct ps_listener {
 	struct meter_ticket ticket;
 	int epoll;
+	int knocks; /* -1 if inotify is not to be had */
 	struct door {
 		int fd;
 		ino_t network;
@@ -31,11 +36,6 @@ struct ps_listener {
 	int silent[MAX_SILENT];
 	size_t silent_count;
 };
-
-static void watch(const struct ps_listener *listener, int fd)
-{
-	epoll_ctl(listener->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN});
-}
 
 /* Takes FD over. A meter sees as its peer the process that called listen(). */
 static bool add_door(struct ps_listener *listener, int fd, ino_t network)
@@ -51,7 +51,7 @@ static bool add_door(struct ps_listener *listener, int fd, ino_t network)
 		return false;
 	}
 	*PS_APPEND(listener->doors, listener->door_count) = (struct door){fd, network};
-	watch(listener, fd);
+	ps_watch(listener->epoll, fd);
 	return true;
 }
 
@@ -62,8 +62,14 @@ struct ps_listener *ps_listener_open(const struct meter_ticket *ticket, int epol
 
 	listener->ticket = *ticket;
 	listener->epoll = epoll;
-	if (fd >= 0 && add_door(listener, fd, ps_process_namespace(0, "net")))
+	if (fd >= 0 && add_door(listener, fd, ps_process_namespace(0, "net"))) {
+		PS_AUTO_FREE char *knocker = ps_format(METER_KNOCKER, ticket->pid, ticket->pid);
+
+		listener->knocks = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+		if (inotify_add_watch(listener->knocks, knocker, IN_OPEN) >= 0)
+			ps_watch(epoll, listener->knocks);
 		return listener;
+	}
 	ps_say("the meter cannot listen on a Unix socket (%s): allow that, or use --via probes",
 	       strerror(errno));
 	free(listener);
@@ -78,6 +84,7 @@ void ps_listener_close(struct ps_listener *listener)
 		close(listener->doors[i].fd);
 	for (size_t i = 0; i < listener->silent_count; i++)
 		close(listener->silent[i]);
+	ps_closep(&listener->knocks);
 	free(listener->doors);
 	free(listener);
 }
@@ -138,18 +145,19 @@ static bool receive(const struct ps_listener *listener, int fd, ps_letter_fn *vi
 				  .msg_controllen = sizeof(control.bytes)};
 	ssize_t size = recvmsg(fd, &envelope, MSG_CMSG_CLOEXEC);
 	struct ucred peer;
-	int memory = -1;
+	PS_AUTO_CLOSE int memory = -1;
 
 	if (size < 0)
 		return errno != EAGAIN;
 	if (envelope.msg_controllen && control.header.cmsg_type == SCM_RIGHTS)
 		memcpy(&memory, CMSG_DATA(&control.header), sizeof(memory));
-	if (size == sizeof(message) && message.secret == listener->ticket.secret &&
-	    message.version == METER_VERSION &&
+	if (size >= (ssize_t)offsetof(struct meter_message, error) &&
+	    message.secret == listener->ticket.secret && message.version >= 1 &&
+	    message.version <= METER_VERSION &&
 	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof(peer)}) == 0)
-		visit(&(struct ps_letter){peer.pid, message.occasion, memory}, context);
-	else
-		ps_closep(&memory);
+		visit(&(struct ps_letter){peer.pid, message.occasion, message.version,
+					  (int)message.error, memory},
+		      context);
 	return true;
 }
 
@@ -160,30 +168,44 @@ static void forget_silent(struct ps_listener *listener, size_t position)
 		(--listener->silent_count - position) * sizeof(*listener->silent));
 }
 
+/* The queue is emptied first, so that it is known to have been full, and to have turned away
+ * whoever came next. */
+static void open_door(struct ps_listener *listener, int door, ps_letter_fn *visit, void *context)
+{
+	int callers[BACKLOG + 1];
+	size_t count = 0;
+
+	while (count < PS_COUNT(callers) &&
+	       (callers[count] = accept4(door, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0)
+		count++;
+	if (count == PS_COUNT(callers))
+		visit(&(struct ps_letter){.occasion = METER_EXEC, .memory = -1}, context);
+	for (size_t i = 0; i < count; i++) {
+		if (receive(listener, callers[i], visit, context)) {
+			close(callers[i]);
+			continue;
+		}
+		if (listener->silent_count == MAX_SILENT)
+			forget_silent(listener, 0);
+		listener->silent[listener->silent_count++] = callers[i];
+		ps_watch(listener->epoll, callers[i]);
+	}
+}
+
 void ps_listener_read(struct ps_listener *listener, ps_letter_fn *visit, void *context)
 {
+	char knocks[16 * sizeof(struct inotify_event)];
+
 	for (size_t i = 0; i < listener->silent_count;)
 		if (receive(listener, listener->silent[i], visit, context))
 			forget_silent(listener, i);
 		else
 			i++;
-	for (size_t i = 0; i < listener->door_count; i++) {
-		for (int turn = 0; turn <= BACKLOG; turn++) {
-			int fd = accept4(listener->doors[i].fd, NULL, NULL,
-					 SOCK_CLOEXEC | SOCK_NONBLOCK);
-
-			if (fd < 0)
-				break;
-			if (receive(listener, fd, visit, context)) {
-				close(fd);
-				continue;
-			}
-			if (listener->silent_count == MAX_SILENT)
-				forget_silent(listener, 0);
-			listener->silent[listener->silent_count++] = fd;
-			watch(listener, fd);
-		}
-	}
+	for (size_t i = 0; i < listener->door_count; i++)
+		open_door(listener, listener->doors[i].fd, visit, context);
+	if (read(listener->knocks, knocks, sizeof(knocks)) > 0)
+		visit(&(struct ps_letter){.occasion = METER_REFUSED, .error = EPERM, .memory = -1},
+		      context);
 }
 
 void ps_listener_shut(struct ps_listener *listener)

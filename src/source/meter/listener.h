@@ -7,9 +7,11 @@
 #include "meter/meter_format.h"
 
 struct ps_letter {
-	pid_t pid;
+	pid_t pid; /* 0 if it is not known */
 	enum meter_occasion occasion;
-	int memory; /* the visitor's to close; -1 if none came */
+	uint32_t version;
+	int error;  /* for METER_REFUSED */
+	int memory; /* -1 if none came */
 };
 
 typedef void ps_letter_fn(const struct ps_letter *letter, void *context);

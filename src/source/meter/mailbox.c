@@ -6,11 +6,15 @@
 #include <string.h>
 #include <sys/file.h>
 
+#include "source/meter/owner.h"
+#include "target/advice.h"
 #include "target/process.h"
+#include "target/rights.h"
+#include "target/thread.h"
 
 #define OVERFLOW_UID 65534
 
-static bool read_note(const struct ps_elf *file, struct meter_note *note)
+static bool read_note_1(const struct ps_elf *file, struct meter_note *note)
 {
 	GElf_Shdr section_header;
 	Elf_Scn *section = ps_elf_section(file, METER_NOTE_SECTION, &section_header);
@@ -19,7 +23,7 @@ static bool read_note(const struct ps_elf *file, struct meter_note *note)
 	size_t name, description;
 
 	if (!data || !data->d_buf || !gelf_getnote(data, 0, &header, &name, &description) ||
-	    header.n_type != METER_VERSION || header.n_descsz != sizeof(*note))
+	    header.n_type != 1 || header.n_descsz != sizeof(*note))
 		return false;
 	memcpy(note, (const char *)data->d_buf + description, sizeof(*note));
 	return true;
@@ -28,11 +32,16 @@ static bool read_note(const struct ps_elf *file, struct meter_note *note)
 bool ps_mailbox_find(const struct ps_elf *file, struct ps_mailbox *mailbox)
 {
 	struct meter_note note;
+	uint64_t base = 0;
 
-	mailbox->file = file;
-	return read_note(file, &note) && ps_elf_offset(file, note.mailbox, PF_W, &mailbox->box) &&
-	       ps_elf_offset(file, note.bell, PF_W, &mailbox->bell) &&
-	       ps_elf_offset(file, note.call_bell, PF_W, &mailbox->call_bell);
+	*mailbox = (struct ps_mailbox){.file = file};
+	if (ps_elf_loaded_note(file, METER_NOTE_OWNER, METER_VERSION, &note, sizeof(note), &base))
+		mailbox->version = METER_VERSION;
+	else if (read_note_1(file, &note))
+		mailbox->version = 1;
+	return mailbox->version && ps_elf_offset(file, base + note.mailbox, PF_W, &mailbox->box) &&
+	       ps_elf_offset(file, base + note.bell, PF_W, &mailbox->bell) &&
+	       ps_elf_offset(file, base + note.call_bell, PF_W, &mailbox->call_bell);
 }
 
 /* Our own uid, as that process's user namespace has it. */
@@ -57,10 +66,24 @@ static uint32_t uid_there(pid_t pid)
 
 bool ps_has_own_sandbox(pid_t pid)
 {
+	PS_AUTO_FREE pid_t *threads = NULL;
+	size_t count = ps_list_threads(pid, &threads);
 	struct ps_process_status theirs, ours;
 
-	return ps_process_status(pid, &theirs) && ps_process_status(0, &ours) &&
-	       theirs.seccomp_filters > ours.seccomp_filters;
+	ps_process_status(0, &ours);
+	while (count--)
+		if (ps_process_status(threads[count], &theirs) &&
+		    theirs.seccomp_filters > ours.seccomp_filters)
+			return true;
+	return false;
+}
+
+/* A limit that is "unlimited" both ways has no number on its line. */
+bool ps_is_short_of_memory(pid_t pid)
+{
+	return ps_proc_number(pid, "limits", "Max address space") ||
+	       ps_proc_number(pid, "limits", "Max data size") ||
+	       ps_proc_number(pid, "status", "VmLck:");
 }
 
 static bool put(int memory, const void *bytes, size_t size, uint64_t address)
@@ -79,11 +102,21 @@ static bool deliver(int memory, const struct meter_ticket *ticket, const uint64_
 	       put(memory, "\1", 1, addresses[1]);
 }
 
+/* Fails if the meter has read the ticket meanwhile. */
+static bool take_back(int memory, uint64_t box)
+{
+	struct meter_mailbox found;
+
+	return pread(memory, &found, sizeof(found), (off_t)box) == sizeof(found) &&
+	       found.answered != found.ticket.secret &&
+	       put(memory, &found.answered, sizeof(found.answered),
+		   box + offsetof(struct meter_ticket, secret));
+}
+
 /* The descriptor comes before the addresses: after an exec it leads nowhere, and not to the new
  * program. Its lock keeps two tracers from writing at once. */
 enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
-			     struct meter_ticket ticket, struct ps_listener *listener,
-			     bool any_sandbox, int *error)
+			     struct meter_ticket ticket, struct ps_listener *listener, int *error)
 {
 	PS_AUTO_CLOSE int memory = ps_process_open(pid, "mem", O_RDWR);
 	uint64_t addresses[] = {mailbox->box, mailbox->bell, mailbox->call_bell};
@@ -97,49 +130,92 @@ enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
 	    pread(memory, &found, sizeof(found), (off_t)addresses[0]) != sizeof(found))
 		return PS_RING_UNMAPPED;
 
-	bool refused = found.answered == found.ticket.secret && found.error;
+	bool is_answered = found.answered == found.ticket.secret;
+	bool is_ours = found.ticket.secret == ticket.secret;
 
 	*error = (int)found.error;
-	if (found.ticket.secret == ticket.secret)
-		return refused ? PS_RING_REFUSED : PS_RING_HAS_TICKET;
-	if (found.ticket.secret && !refused && ps_listener_exists(pid, found.ticket.address))
+	if (is_ours && is_answered)
+		return found.error ? PS_RING_REFUSED : PS_RING_ANSWERED;
+	if (!is_ours && found.ticket.secret && !(is_answered && found.error) &&
+	    ps_listener_exists(pid, found.ticket.address))
 		return PS_RING_BUSY;
-	if (!any_sandbox && ps_has_own_sandbox(pid))
-		return PS_RING_SANDBOXED;
-	if (!ps_listener_reach(listener, pid))
-		return PS_RING_UNREACHABLE;
+	if (!is_ours && mailbox->version == 1 && ps_is_short_of_memory(pid))
+		return PS_RING_OUTDATED;
+
+	bool is_in_reach = ps_listener_reach(listener, pid);
+
 	ticket.uid = uid_there(pid);
+	if (!(ticket.flags & METER_SANDBOX_2) && ps_has_own_sandbox(pid)) {
+		if (is_ours && !take_back(memory, addresses[0]))
+			return PS_RING_HAS_TICKET;
+		return PS_RING_SANDBOXED;
+	}
+	if (is_ours)
+		return PS_RING_HAS_TICKET;
+	if (!is_in_reach)
+		return PS_RING_UNREACHABLE;
 	return deliver(memory, &ticket, addresses) ? PS_RING_RUNG : PS_RING_UNMAPPED;
+}
+
+static const char *remedy(int error)
+{
+	switch (error) {
+	case ENOMEM:
+		return "it is too near its limit on address space or data; raise `ulimit -v` or "
+		       "`-d`";
+	case ENOLCK:
+		return "it locks its memory, and is too near its limit on that; raise `ulimit -l`";
+	case EFBIG:
+		return "raise its limit on file size, `ulimit -f`";
+	case EMFILE:
+		return "raise its limit on open files, `ulimit -n`";
+	case EACCES:
+		return "it belongs to another user, or is in another user namespace; use -p on it";
+	case ECONNREFUSED:
+		return "it is in another network namespace; use -p on a process there";
+	case EAGAIN:
+		return "too many processes were waiting for the tracer, which was stopped or slow";
+	case EUSERS:
+		return "too many forks were alive or waiting to be read; `ulimit -f` lowers that "
+		       "number";
+	default:
+		return "check its limits on files and memory";
+	}
 }
 
 char *ps_ring_sentence(enum ps_ring result, pid_t pid, int error)
 {
-	switch (result) {
+	PS_AUTO_FREE char *who = pid ? ps_format("process %d", (int)pid) : ps_strdup("a process");
+	PS_AUTO_FREE char *advice = NULL;
+
+	switch (result == PS_RING_REFUSED && error == EPERM ? PS_RING_SANDBOXED : result) {
 	case PS_RING_DENIED:
-		return ps_format(
-			"process %d may not be ptraced by this user, which the meter needs: "
-			"run this command as root, or start the process with `-- COMMAND`; "
-			"if it is your own, see `sysctl kernel.yama.ptrace_scope`",
-			(int)pid);
+		advice = ps_ptrace_advice(pid);
+		return ps_format("%s may not be ptraced by this user, which the meter needs: %s",
+				 who, advice);
 	case PS_RING_BUSY:
 		return ps_format(
-			"the meter of process %d is in use by another probesmith: end that "
-			"one, or as root use --via probes",
-			(int)pid);
+			"the meter of %s is in use by another probesmith: end that one, or "
+			"as root use --via probes",
+			who);
 	case PS_RING_SANDBOXED:
 		return ps_format(
-			"process %d has a seccomp filter, which might kill it for the meter's "
+			"%s has a seccomp filter, which might kill it for the meter's "
 			"system calls: if it allows those in meter-protocol.md, use --via meter",
-			(int)pid);
+			who);
 	case PS_RING_UNREACHABLE:
+		advice = ps_capability_advice(PS_CAP_SYS_ADMIN);
 		return ps_format(
-			"process %d is in a network namespace that this user may not enter, "
-			"so its meter cannot answer: run this command as root",
-			(int)pid);
+			"%s is in a network namespace that this user may not enter, so its "
+			"meter cannot answer: %s",
+			who, advice);
+	case PS_RING_OUTDATED:
+		return ps_format("%s limits or locks its memory, and has the meter of probesmith "
+				 "0.1.0, which reserves too much for that: rebuild its interpreter",
+				 who);
 	default:
 		return ps_format(
-			"the meter of process %d could not start (%s): check its limits on "
-			"files and memory, or as root use --via probes",
-			(int)pid, strerror(error));
+			"the meter of %s could not start (%s): %s, or as root use --via probes",
+			who, strerror(error == ENOLCK ? ENOMEM : error), remedy(error));
 	}
 }

@@ -1,8 +1,8 @@
 /* The meters of all the processes in one trace, and the sum of their counts. */
 #pragma once
 
+#include "source/meter/census.h"
 #include "source/meter/mailbox.h"
-#include "model/merge.h"
 
 struct ps_meter_options {
 	enum ps_kind kind; /* calls or cache */
@@ -11,7 +11,7 @@ struct ps_meter_options {
 	bool any_sandbox; /* start even where a seccomp filter might kill the process for it */
 };
 
-/* The epoll set becomes readable when a meter has something to say. */
+/* The epoll set becomes readable when a meter has something to say, but not for a fork. */
 struct ps_meter *ps_meter_open(const struct ps_meter_options *options, int epoll);
 void ps_meter_close(struct ps_meter *meter);
 
@@ -27,14 +27,24 @@ void ps_meter_reach(struct ps_meter *meter, pid_t pid);
 enum ps_ring ps_meter_ring(struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid,
 			   int *error);
 
-/* Returns whether the process is to be counted. */
-typedef bool ps_meter_news_fn(pid_t pid, enum meter_occasion occasion, void *context);
-
-/* Takes in the meters that have joined, and adds up those whose programs have ended. */
+/*
+ * Takes in the meters that have joined, and adds up those whose programs have ended. Call it every
+ * few hundredths of a second. News of a fork comes late, and not at all if the child has ended,
+ * whose counts are added all the same. METER_EXEC has no pid, nor has a sandbox's METER_REFUSED.
+ */
 void ps_meter_update(struct ps_meter *meter, ps_meter_news_fn *visit, void *context);
+
+/* The errno of the METER_REFUSED that is being visited. */
+int ps_meter_refusal(const struct ps_meter *meter);
+
+/* The process has just ended, so its running calls are billed no further. */
+void ps_meter_ended(struct ps_meter *meter, pid_t pid);
 
 /* Whether a meter is counting in that process, or with PID 0 in any. */
 bool ps_meter_is_counting(const struct ps_meter *meter, pid_t pid);
+
+/* Whether a thread of a process that is counting has made a call. TID is as that process has it. */
+bool ps_meter_saw_thread(const struct ps_meter *meter, pid_t pid, pid_t tid);
 
 /* Ends the counting. Each process frees its memory at its next event. */
 void ps_meter_stop(struct ps_meter *meter, ps_meter_news_fn *visit, void *context);

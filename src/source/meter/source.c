@@ -1,9 +1,12 @@
 /* The meter as a source: gets each interpreter's meter started, and finds out which were late. */
 #include "source/source.h"
 
+#include <errno.h>
+
 #include "source/meter/meter.h"
 #include "target/advice.h"
 #include "target/process.h"
+#include "target/thread.h"
 #include "util/table.h"
 
 /* How often to look at a meter that is not mapped, and at one that has its ticket but is silent. */
@@ -30,6 +33,8 @@ struct meters {
 	pid_t first_rung;
 	bool any_joined, said_waiting;
 	int64_t gaps, unseen;
+	int64_t nameless; /* meters that have told of a sandbox, less those that were found in one
+			   */
 	uint64_t unanswered;
 };
 
@@ -46,10 +51,11 @@ static struct process *process_of(struct meters *meters, pid_t pid)
 }
 
 /* Whoever counts the process from now on answers for what it has done so far. */
-static char *drop(struct process *process, enum ps_ring result, int error)
+static char *drop(struct meters *meters, struct process *process, enum ps_ring result, int error)
 {
 	bool is_news = !process->refused;
 
+	meters->nameless -= is_news && (result == PS_RING_SANDBOXED || error == EPERM);
 	process->loads -= process->loads > process->starts;
 	process->mailbox = NULL;
 	process->rung_ns = 0;
@@ -73,7 +79,7 @@ static enum ps_attach ring(struct meters *meters, struct process *process, char 
 		/* It needs no help from us if it has the ticket in its environment. */
 		process->next_look_ns = UINT64_MAX;
 	} else if (result >= PS_RING_REFUSED) {
-		*why = drop(process, result, error);
+		*why = drop(meters, process, result, error);
 		return PS_ATTACH_REFUSED;
 	} else if (result == PS_RING_RUNG) {
 		process->rung_ns = ps_now_ns();
@@ -146,11 +152,22 @@ static void execed(struct ps_source *source, pid_t pid, bool by_other_thread)
 /* Its last letter may be unread, so the next round settles it. */
 static void detach(struct ps_source *source, pid_t pid)
 {
-	struct process *process =
-		ps_table_get(&((struct meters *)source)->processes, (uint64_t)pid);
+	struct meters *meters = (struct meters *)source;
+	struct process *process = ps_table_get(&meters->processes, (uint64_t)pid);
 
+	ps_meter_ended(meters->meter, pid);
 	if (process)
 		process->ended = true;
+}
+
+static void take_refusal(struct meters *meters, pid_t pid)
+{
+	struct process *process = process_of(meters, pid);
+	PS_AUTO_FREE char *why =
+		drop(meters, process, PS_RING_REFUSED, ps_meter_refusal(meters->meter));
+
+	if (why)
+		meters->host->give_up(meters->host->context, &meters->source, pid, why);
 }
 
 static bool take_news(pid_t pid, enum meter_occasion occasion, void *context)
@@ -160,6 +177,12 @@ static bool take_news(pid_t pid, enum meter_occasion occasion, void *context)
 
 	if (occasion == METER_EXEC) {
 		meters->unseen += !host->sees_all;
+		return false;
+	}
+	if (occasion == METER_REFUSED) {
+		if (pid)
+			take_refusal(meters, pid);
+		meters->nameless += !pid;
 		return false;
 	}
 	if (!host->admit(host->context, &meters->source, pid))
@@ -250,6 +273,12 @@ static void stop(struct ps_source *source)
 	ps_meter_stop(meters->meter, take_news, meters);
 	while (meters->processes.count)
 		settle(meters, meters->processes.rows[0].value);
+	if (meters->nameless > 0) {
+		PS_AUTO_FREE char *why = ps_ring_sentence(PS_RING_SANDBOXED, 0, 0);
+
+		meters->host->give_up(meters->host->context, source, 0, why);
+		meters->gaps -= meters->nameless--;
+	}
 }
 
 static void read_meters(struct ps_source *source, struct ps_merger *merger)
@@ -260,13 +289,15 @@ static void read_meters(struct ps_source *source, struct ps_merger *merger)
 	ps_recording_lose(merger->recording, "attach_gaps", meters->gaps > 0 ? meters->gaps : 0);
 	ps_recording_lose(merger->recording, "process_events",
 			  meters->unseen > 0 ? meters->unseen : 0);
+	ps_recording_lose(merger->recording, "untraced_processes",
+			  meters->nameless > 0 ? meters->nameless : 0);
 	ps_recording_lose(merger->recording, "unanswered", meters->unanswered);
 }
 
 static bool saw_thread(struct ps_source *source, pid_t pid, pid_t tid)
 {
-	(void)tid;
-	return ps_meter_is_counting(((struct meters *)source)->meter, pid);
+	return ps_meter_saw_thread(((struct meters *)source)->meter, pid,
+				   ps_thread_own_id(pid, tid));
 }
 
 static void close_meters(struct ps_source *source)
