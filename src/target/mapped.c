@@ -174,6 +174,25 @@ static bool maps_file(const struct ps_mapping *mapping, const struct ps_elf *fil
 	return path ? is_file(&status, file->device, file->inode) : mapping->inode == file->inode;
 }
 
+static int runs_file(const struct ps_mapping *mapping, void *search)
+{
+	const struct ps_elf *file = ((struct search *)search)->file;
+
+	/* The inode comes first, so that no stranger's file system is waited for. */
+	return mapping->inode == file->inode && maps_file(mapping, file);
+}
+
+size_t ps_list_running(const struct ps_elf *file, pid_t **pids)
+{
+	size_t count = ps_list_pids("/proc", pids), kept = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (ps_process_each_mapping((*pids)[i], runs_file, &(struct search){.file = file}) >
+		    0)
+			(*pids)[kept++] = (*pids)[i];
+	return kept;
+}
+
 static int locate(const struct ps_mapping *mapping, void *context)
 {
 	struct search *search = context;

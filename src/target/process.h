@@ -65,3 +65,6 @@ bool ps_process_status(pid_t pid, struct ps_process_status *status);
 
 /* The numbers in a directory such as /proc or /proc/PID/task. */
 size_t ps_list_pids(const char *directory, pid_t **pids);
+
+/* The processes that run the interpreter in a file now. */
+size_t ps_list_running(const struct ps_elf *file, pid_t **pids);

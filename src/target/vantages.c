@@ -6,7 +6,6 @@
 
 #include "target/process.h"
 
-#define MAX_VANTAGES 32
 #define MAX_DIRECTORIES 8
 
 /* Moves the working directory of LATER to KNOWN, unless that has it already or is full. */
@@ -50,29 +49,22 @@ void ps_vantages_note(struct ps_vantages *set, pid_t pid)
 			return;
 		}
 	}
-	if (set->count == MAX_VANTAGES) {
+	if (set->count == PS_MAX_VANTAGES) {
 		set->overflowed = true;
 		return;
 	}
-	*PS_APPEND(set->items, set->count) = vantage;
+	set->items[set->count++] = vantage;
 	vantage = NULL;
-}
-
-static int has_inode(const struct ps_mapping *mapping, void *inode)
-{
-	return mapping->inode == *(const ino_t *)inode;
 }
 
 void ps_vantages_note_all(struct ps_vantages *set, const struct ps_elf *file)
 {
 	PS_AUTO_FREE pid_t *pids = NULL;
-	size_t count = ps_list_pids("/proc", &pids);
-	ino_t inode = file->inode;
+	size_t count = ps_list_running(file, &pids);
 
 	set->strangers = true;
 	for (size_t i = 0; i < count; i++)
-		if (ps_process_each_mapping(pids[i], has_inode, &inode) > 0)
-			ps_vantages_note(set, pids[i]);
+		ps_vantages_note(set, pids[i]);
 }
 
 static bool opens_same(const struct ps_vantage *vantage, const char *path, int wanted)
@@ -138,6 +130,5 @@ void ps_vantages_free(struct ps_vantages *set)
 {
 	for (size_t i = 0; i < set->count; i++)
 		ps_vantage_free(set->items[i]);
-	free(set->items);
 	*set = (struct ps_vantages){0};
 }

@@ -7,9 +7,12 @@
 #include "target/elf/file.h"
 #include "target/vantage.h"
 
+#define PS_MAX_VANTAGES 32
+
 /* All zeroes is an empty set, which opens nothing. */
 struct ps_vantages {
-	struct ps_vantage **items; /* each differs in its root, its namespaces or its rights */
+	/* Each differs from the others in its root, its namespaces or its rights. */
+	struct ps_vantage *items[PS_MAX_VANTAGES];
 	size_t count;
 	bool missed;	/* a process ended unseen, and may have given up privilege before */
 	bool strangers; /* processes of any user may have come and gone unseen */

@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
 # A refusal names its real cause, and a remedy that would work.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load target
 
-CONTAINED=(setpriv --bounding-set=-sys_ptrace,-sys_admin)
+CONTAINED=(setpriv '--bounding-set=-sys_ptrace,-sys_admin')
 
 # refused PART...: `probes -p` fails on SLEEPER, and says each part.
 refused() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A program from a target is run with less reach than the target has.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load target
 

@@ -58,13 +58,13 @@ reads() {
 	mkdir own && mkfifo go
 	sleeper unshare --mount sh -ec 'mount -t tmpfs none own; echo mounted >own/file; exec "$@"' -
 	"$DRIVER" read "$SLEEPER" own/file <go >got 2>said 3>&- &
-	local driver=$! go
+	local reader=$! go
 	exec {go}>go
 	wait_until grep -qs noted said
 	kill "$SLEEPER"
 	wait "$SLEEPER" || true
 	exec {go}>&-
-	wait "$driver"
+	wait "$reader"
 	assert_equal "$(<got)" mounted
 }
 
@@ -97,6 +97,17 @@ reads() {
 	sleeper "${OTHER[@]}"
 	reads "$SLEEPER,$gone" closed/file=closed/file
 	reads "$gone" "$PWD/open=-"
+}
+
+@test "past 32 vantages nothing is opened" {
+	local pids='' group
+	put 644 open
+	for group in {1..33}; do
+		((group != 33)) || reads "${pids#,}" open=open
+		sleeper setpriv --groups="$group"
+		pids+=,$SLEEPER
+	done
+	reads "${pids#,}" open=-
 }
 
 @test "an ordinary user opens its own processes' files, in their roots" {

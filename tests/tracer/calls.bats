@@ -70,6 +70,34 @@ load tracer
 	expect 'f("(top level)").self_ns > 0 and f("(top level)").self_ns <= .duration_ns - f("resume").total_ns' true
 }
 
+@test "a thread that made no call is told from one that did, in any pid namespace" {
+	need_perl
+	cat >spin.pl <<-'END'
+		use threads; sub f {} $| = 1;
+		async { 1 until -e "go"; f() while 1 };
+		print "$$\n"; 1 while 1;
+	END
+	cat >run.sh <<-'END'
+		rm -f go said r.json
+		"$PERL_BIN" spin.pl >said &
+		trap "kill $!" EXIT
+		until [ -s said ]; do sleep 0.05; done
+		"$PROBESMITH" calls --via probes -p $! -o r.json 2>>said &
+		until grep -q Ctrl-C said; do sleep 0.05; done
+		touch go
+		has_run() { [ "$(cut -d' ' -f1 "$1")" -gt "$2" ]; }
+		for thread in /proc/$(head -n 1 said)/task/*/schedstat; do
+			least=$(($(cut -d' ' -f1 "$thread") + 100000000))
+			until has_run "$thread" $least; do sleep 0.05; done
+		done
+		kill $! && wait $!
+	END
+	timeout 120 sh -e run.sh 3>&-
+	expect '[.silent_threads[].tid]' "[$(head -n 1 said)]"
+	timeout 120 unshare --pid --fork --mount-proc sh -e run.sh 3>&-
+	expect '[.silent_threads[].tid]' "[$(head -n 1 said)]"
+}
+
 @test "a late attach counts a return with no call, and stays exact" {
 	need_perl
 	start_target "$PERL_BIN" -e '$| = 1; sub leaf {} sub inner { print "ready\n"; <STDIN>; leaf() }

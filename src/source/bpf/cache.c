@@ -17,7 +17,7 @@ struct cache {
 	struct cache_bpf *skeleton;
 	struct ps_counters *counters;
 	enum method method;
-	bool global, following;
+	bool global, launched;
 	uint64_t unpatched;
 };
 
@@ -49,7 +49,7 @@ static int plan_cache(struct ps_job *job, const struct ps_subject *subject, stru
 		struct ps_subject target = *subject;
 
 		/* A command that is yet to start will have our own vantage. */
-		if (cache->following && !target.pid)
+		if (cache->launched && !target.pid)
 			target.pid = getpid();
 		if (ps_unpatched_plan(&target, cache->global, plan, &has_rate) < 0)
 			return -1;
@@ -146,7 +146,7 @@ struct ps_job *ps_cache_job(const struct ps_source_options *options)
 			       .add = read_cache,
 			       .free = free_cache};
 	cache->global = options->global_cache;
-	cache->following = options->following;
+	cache->launched = options->launched;
 	cache->skeleton = cache_bpf__open();
 
 	int error = cache->skeleton ? load(cache->skeleton, options) : -errno;

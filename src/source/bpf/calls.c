@@ -1,15 +1,11 @@
 #include "source/bpf/job.h"
 
-#include <bpf/bpf.h>
-#include <sys/stat.h>
-
 #include "calls.skel.h"
 #include "source/bpf/faults.h"
 #include "source/bpf/nodes.h"
 #include "source/bpf/outer.h"
+#include "source/bpf/outside.h"
 #include "target/advice.h"
-
-#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
 struct calls {
 	struct ps_job job;
@@ -37,8 +33,7 @@ static int check_provider(const struct calls *calls, const struct ps_interpreter
 	/* A crash of a command that the user has just started costs little, and loses no state. */
 	if (!calls->options.force && !(is_ruby && calls->options.launched))
 		return ps_fail("%s has upstream's provider, and attaching to it can crash the "
-			       "process: %s; "
-			       "or give --force to risk it",
+			       "process: %s; or give --force to risk it",
 			       path, advice);
 	if (is_ruby)
 		ps_say("%s has only upstream's probes, which can crash it, and fire only while "
@@ -78,8 +73,7 @@ static int plan_calls(struct ps_job *job, const struct ps_subject *subject, stru
 	if (!plan->count)
 		return ps_fail("%s has no probes for calls: use `probesmith build %s`",
 			       interpreter->file->path, interpreter->language->name);
-	/* So that a Perl that makes no call at all still has its time. Ruby makes calls as it
-	 * starts. */
+	/* A Perl may make no call at all, and must still have its time. */
 	if (calls->skeleton->rodata->times_outside && !upstream &&
 	    ps_feed_plan(job->feed, interpreter, "phase-change", PS_ROLE_NO_CALL, plan) < 0)
 		return -1;
@@ -123,54 +117,23 @@ static void stop_calls(struct ps_job *job)
 	calls->kernel_faults = ps_faults_stop(&calls->faults);
 }
 
-static void add_top_level(struct ps_merger *merger, const uint64_t *values)
-{
-	ps_recording_count(merger->recording, ps_merge_root(merger, PS_TOP_LEVEL), values);
-}
-
 static void read_faults(const struct calls *calls, struct ps_merger *merger)
 {
 	const struct calls_bpf__bss *counts = calls->skeleton->bss;
+	const uint64_t values[PS_METRICS] = {
+		[PS_MINOR_FAULTS] = counts->outside_faults[0],
+		[PS_MAJOR_FAULTS] = counts->outside_faults[PS_FAULT_MAJOR],
+	};
 
-	add_top_level(merger, (uint64_t[PS_METRICS]){
-				      [PS_MINOR_FAULTS] = counts->outside_faults[0],
-				      [PS_MAJOR_FAULTS] = counts->outside_faults[PS_FAULT_MAJOR]});
+	ps_recording_count(merger->recording, ps_merge_root(merger, PS_TOP_LEVEL), values);
 	if (calls->kernel_faults > counts->faults_seen)
 		ps_recording_lose(merger->recording, "missed_faults",
 				  calls->kernel_faults - counts->faults_seen);
 }
 
-struct outside_sum {
-	uint64_t now_ns, total_ns;
-};
-
-static void add_outside(const void *key, const void *value, void *context)
-{
-	const struct ps_outside *outside = value;
-	struct outside_sum *sum = context;
-
-	(void)key;
-	if (outside->lasts && outside->since_ns && sum->now_ns > outside->since_ns)
-		sum->total_ns += sum->now_ns - outside->since_ns;
-}
-
-static void read_outside(const struct calls *calls, uint64_t now_ns, struct ps_merger *merger)
-{
-	struct outside_sum sum = {now_ns, calls->skeleton->bss->outside_ns};
-
-	ps_table_each(calls->skeleton->maps.threads, add_outside, &sum, merger->recording);
-	if (sum.total_ns)
-		add_top_level(merger, (uint64_t[PS_METRICS]){[PS_SELF_NS] = sum.total_ns});
-}
-
 static bool saw_thread(struct ps_job *job, pid_t pid, pid_t tid)
 {
-	int callers = bpf_map__fd(((struct calls *)job)->skeleton->maps.callers);
-	bool value;
-
-	return bpf_map_lookup_elem(callers, &(uint32_t){tid}, &value) == 0 ||
-	       (tid != pid &&
-		bpf_map_lookup_elem(callers, &(uint32_t){pid | PS_SOME_THREAD}, &value) == 0);
+	return ps_outside_has_called(((struct calls *)job)->skeleton, pid, tid);
 }
 
 static void read_calls(struct ps_job *job, struct ps_merger *merger)
@@ -182,7 +145,7 @@ static void read_calls(struct ps_job *job, struct ps_merger *merger)
 		ps_nodes_read(job->feed, calls->skeleton->maps.nodes, calls->skeleton->maps.stacks,
 			      now_ns, merger);
 	if (calls->skeleton->rodata->times_outside)
-		read_outside(calls, now_ns, merger);
+		ps_outside_read(calls->skeleton, now_ns, merger);
 	if (calls->options.kind == PS_KIND_FAULTS)
 		read_faults(calls, merger);
 	ps_feed_losses(job->feed, merger->recording);
@@ -229,17 +192,8 @@ static void free_calls(struct ps_job *job)
 static int load(struct calls_bpf *skeleton, const struct ps_source_options *options)
 {
 	bool flow = options->kind == PS_KIND_FLOW;
-	bool times_outside = options->kind == PS_KIND_CALLS && !options->untimed;
-	struct stat pids;
 
-	if (stat("/proc/self/ns/pid", &pids) == 0 && pids.st_ino != FIRST_PID_NAMESPACE) {
-		skeleton->rodata->reader_device = pids.st_dev;
-		skeleton->rodata->reader_inode = pids.st_ino;
-	}
-	skeleton->rodata->times_outside = times_outside;
-	bpf_program__set_autoload(skeleton->progs.on_fork, times_outside);
-	if (!times_outside)
-		bpf_map__set_max_entries(skeleton->maps.births, 1);
+	ps_outside_prepare(skeleton, options->kind == PS_KIND_CALLS && !options->untimed);
 	skeleton->rodata->flow_levels = flow ? options->flow_levels : 0;
 	skeleton->rodata->following = options->following;
 	/* The rest is kept for the functions of calls that find no room in the tree. */

@@ -33,6 +33,7 @@ src_libprobesmith_la_SOURCES += \
 	src/source/bpf/nodes.c src/source/bpf/nodes.h \
 	src/source/bpf/outer.c src/source/bpf/outer.h \
 	src/source/bpf/source.c \
+	src/source/bpf/outside.c src/source/bpf/outside.h \
 	src/source/bpf/unpatched.c src/source/bpf/unpatched.h \
 	src/source/bpf/uprobe.c src/source/bpf/uprobe.h
 else
