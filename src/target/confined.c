@@ -142,8 +142,7 @@ int ps_confined_start(struct ps_child *child, const struct ps_vantage *vantage,
 	if (!own || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
 		return ps_fail("cannot start a process: %s", strerror(errno));
 
-	/* An ordinary user can make no namespace, and needs none beside a process that is its
-	 * equal. */
+	/* An ordinary user can make no namespace, and needs none beside an equal. */
 	const struct plan plan = {
 		.vantage = vantage,
 		.program = program,

@@ -10,6 +10,7 @@ src_libprobesmith_la_SOURCES += \
 	src/target/mapped.c \
 	src/target/jit.c src/target/jit.h \
 	src/target/process.c src/target/process.h \
+	src/target/procfs.c src/target/procfs.h \
 	src/target/provider.c src/target/provider.h \
 	src/target/rights.c src/target/rights.h \
 	src/target/vantage.c src/target/vantage.h \

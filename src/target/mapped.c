@@ -18,8 +18,7 @@ static bool is_file(const struct stat *status, dev_t device, ino_t inode)
 	return status->st_dev == device && status->st_ino == inode;
 }
 
-/* /proc spells a path from the top of the process's mounts, which a chroot leaves above its root.
- */
+/* /proc spells a path from the top of the mounts, which a chroot leaves above the root. */
 static char *path_under_root(const struct ps_mapping *mapping)
 {
 	PS_AUTO_CLOSE int root = ps_process_open(mapping->pid, "root", O_PATH);

@@ -1,7 +1,8 @@
-/* What /proc tells about a running process. */
+/* What a running process has mapped, and the interpreter among that. */
 #pragma once
 
 #include "target/interpreter.h"
+#include "target/procfs.h"
 
 /* A line of /proc/PID/maps. */
 struct ps_mapping {
@@ -38,33 +39,11 @@ bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, s
 bool ps_is_interpreter_library(const char *path);
 bool ps_is_named_like_interpreter(const char *path);
 
-/* A variable that a process started with, or NULL. Here and below, PID 0 is this process. */
-char *ps_process_variable(pid_t pid, const char *name);
-
-/* Opens /proc/PID/NAME. */
-int ps_process_open(pid_t pid, const char *name, int flags);
-
-/* What stands for a process's namespace of that kind, such as "net"; or 0. */
-ino_t ps_process_namespace(pid_t pid, const char *kind);
-
 /* The interpreter that a process runs. */
 struct ps_interpreter *ps_process_interpreter(pid_t pid);
 
 /* Says why ps_process_each_mapping() returned RESULT, and the remedy. */
 void ps_process_explain(pid_t pid, int result);
-
-struct ps_process_status {
-	pid_t leader, parent;
-	bool zombie;
-	bool has_mixed_ids; /* as after the exec of a setuid or setgid program */
-	unsigned seccomp_filters;
-};
-
-/* Fails, silently, if there is no such process or thread. */
-bool ps_process_status(pid_t pid, struct ps_process_status *status);
-
-/* The numbers in a directory such as /proc or /proc/PID/task. */
-size_t ps_list_pids(const char *directory, pid_t **pids);
 
 /* The processes that run the interpreter in a file now. */
 size_t ps_list_running(const struct ps_elf *file, pid_t **pids);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "target/process.h"
+#include "target/procfs.h"
 
 static pid_t find_process(const struct stat *executable)
 {

@@ -13,6 +13,8 @@
 #include <sys/syscall.h>
 #endif
 
+#include "target/procfs.h"
+
 static void parse_line(char *line, struct ps_rights *rights)
 {
 	char *at = line + strcspn(line, "\t");
@@ -37,8 +39,7 @@ static void parse_line(char *line, struct ps_rights *rights)
 
 bool ps_rights_read(pid_t pid, struct ps_rights *rights)
 {
-	PS_AUTO_FREE char *path =
-		pid ? ps_format("/proc/%d/status", (int)pid) : ps_strdup("/proc/self/status");
+	PS_AUTO_FREE char *path = ps_process_path(pid, "status");
 	PS_AUTO_FCLOSE FILE *file = fopen(path, "re");
 	PS_AUTO_FREE char *line = NULL;
 	size_t capacity = 0;

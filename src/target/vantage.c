@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "target/inside.h"
+#include "target/procfs.h"
 #include "util/spawn.h"
 
 /* A target can mount a file system that never answers, or stop a process that has its ids. */
@@ -62,8 +63,7 @@ static bool capture(struct ps_vantage *vantage, int process, pid_t pid)
 
 struct ps_vantage *ps_vantage_of(pid_t pid)
 {
-	PS_AUTO_FREE char *path = pid ? ps_format("/proc/%d", (int)pid) : ps_strdup("/proc/self");
-	PS_AUTO_CLOSE int process = open(path, O_PATH | O_CLOEXEC);
+	PS_AUTO_CLOSE int process = ps_process_open(pid, "", O_PATH);
 	struct ps_vantage *vantage = ps_alloc(1, sizeof(*vantage));
 
 	vantage->root = vantage->mounts = vantage->users = -1;

@@ -2,6 +2,7 @@ src_libprobesmith_la_SOURCES += \
 	src/util/filter.c src/util/filter.h \
 	src/util/index.c src/util/index.h \
 	src/util/kit.c src/util/kit.h \
+	src/util/say.c \
 	src/util/spawn.c src/util/spawn.h \
 	src/util/table.c src/util/table.h \
 	src/util/text.c src/util/text.h \

@@ -5,8 +5,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "util/text.h"
-
 static void *or_exit(void *memory)
 {
 	if (!memory) {
@@ -14,25 +12,6 @@ static void *or_exit(void *memory)
 		exit(EXIT_FAILURE);
 	}
 	return memory;
-}
-
-void ps_say(const char *format, ...)
-{
-	int saved_errno = errno;
-	char *message;
-	va_list arguments;
-
-	va_start(arguments, format);
-	if (vasprintf(&message, format, arguments) < 0)
-		message = NULL;
-	va_end(arguments);
-
-	char *escaped = ps_escape(or_exit(message));
-
-	fprintf(stderr, "probesmith: %s\n", escaped);
-	free(escaped);
-	free(message);
-	errno = saved_errno;
 }
 
 void *ps_alloc(size_t count, size_t size)

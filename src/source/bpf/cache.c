@@ -97,7 +97,7 @@ static void read_cache(struct ps_job *job, struct ps_merger *merger)
 
 	recording->global_cache = cache->global;
 	if (cache->unpatched) {
-		struct ps_cache_counts counts = ps_unpatched_read(cache->counters);
+		struct ps_cache_counts counts = ps_cache_counts_read(cache->counters);
 		/* The window may have opened between a lookup and its miss. */
 		int64_t misses = counts.misses > 0 ? counts.misses : 0;
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "source/bpf/unpatched.h"
+#include "source/bpf/cache_counts.h"
 #include "target/replica.h"
 
 #define EXTRA_ROUNDS 1000
@@ -58,7 +58,7 @@ static int measure(struct bench *bench, const char *loop, struct ps_cache_counts
 {
 	const char *arguments[] = {"ruby", "--disable-gems", "-e", workload, loop, NULL};
 	const struct ps_elf *file = bench->subject->interpreter->file;
-	struct ps_cache_counts before = ps_unpatched_read(bench->counters);
+	struct ps_cache_counts before = ps_cache_counts_read(bench->counters);
 	struct ps_child child;
 
 	if (ps_replica_start(&child, &bench->replica, arguments) < 0)
@@ -67,7 +67,7 @@ static int measure(struct bench *bench, const char *loop, struct ps_cache_counts
 	int status = ps_counters_run(bench->counters, file, bench->plan->probes, bench->plan->count,
 				     &child);
 
-	*counts = ps_unpatched_read(bench->counters);
+	*counts = ps_cache_counts_read(bench->counters);
 	counts->lookups -= before.lookups;
 	counts->misses -= before.misses;
 	if (status > 0)

@@ -21,7 +21,7 @@ CLEANFILES += $(bpf_skeletons) $(bpf_sources:.c=.o)
 if HAVE_BPF
 BUILT_SOURCES += $(bpf_skeletons)
 src_libprobesmith_la_SOURCES += \
-	src/source/bpf/cache.c \
+	src/source/bpf/cache.c src/source/bpf/cache_counts.h \
 	src/source/bpf/calibration.c src/source/bpf/calibration.h \
 	src/source/bpf/calls.c \
 	src/source/bpf/counters.c src/source/bpf/counters.h \

@@ -32,15 +32,6 @@ static const struct recipe {
 	 .global = true},
 };
 
-struct ps_cache_counts ps_unpatched_read(const struct ps_counters *counters)
-{
-	return (struct ps_cache_counts){
-		.lookups = (int64_t)ps_counters_read(counters, PS_COUNT_LOOKUPS),
-		.misses = (int64_t)(ps_counters_read(counters, PS_COUNT_MISSES) -
-				    ps_counters_read(counters, PS_COUNT_NOT_MISSES)),
-	};
-}
-
 /* Returns whether the function is there, or is not needed. */
 static bool add_function(const struct ps_elf *file, const char *name, const char *caller,
 			 enum ps_cache_counter counter, struct ps_plan *plan)

@@ -14,8 +14,7 @@ struct ps_elf {
 	uint64_t size;
 	Elf *elf;
 	GElf_Ehdr header;
-	bool from_memory; /* the file is gone: this has its segments' places and notes, and no
-			     sections */
+	bool from_memory; /* the file is gone: this has its segments and notes, but no sections */
 };
 
 /* On failure both set *WHY to a static phrase that follows the file's name, and print nothing. */
@@ -25,8 +24,7 @@ void ps_elf_close(struct ps_elf *file);
 
 Elf_Scn *ps_elf_section(const struct ps_elf *file, const char *name, GElf_Shdr *header);
 
-/* Copies the contents of a note of that size that is loaded with the file, and gives their address.
- */
+/* Copies the contents of a loaded note of that size, and gives their address. */
 bool ps_elf_loaded_note(const struct ps_elf *file, const char *owner, uint32_t type, void *contents,
 			size_t size, uint64_t *address);
 

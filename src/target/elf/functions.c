@@ -81,8 +81,7 @@ void ps_find_inlined(const struct ps_elf *file, const char *name, struct ps_offs
 	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	Dwarf_Die die;
 
-	/* libdw would open, with our rights, whatever path the file names for the rest of its
-	 * DWARF. */
+	/* libdw would open, with our rights, any path that the file names for more DWARF. */
 	if (!dwarf || dwelf_dwarf_gnu_debugaltlink(dwarf, &(const char *){0}, &(const void *){0})) {
 		dwarf_end(dwarf);
 		return;

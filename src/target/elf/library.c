@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "target/inside.h"
-#include "target/process.h"
+#include "target/procfs.h"
 #include "target/vantage.h"
 
 #define LOADER_CACHE "/etc/ld.so.cache"
