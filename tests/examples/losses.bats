@@ -57,6 +57,24 @@ assert_every_sub() {
 	assert_contains "$output" 'bpftrace lost events' 'the report is incomplete'
 }
 
+@test 'so do events that it loses just as the command ends' {
+	need_bpftrace
+	local statuses cpus
+	# The first calls fill the pipes, so that nothing is printed after the rest overflow.
+	# On a processor of its own, nothing that bpftrace does at its end reveals the loss.
+	cpus=$(awk '$1 == "Cpus_allowed_list:" { print $2 }' /proc/self/status)
+	{
+		taskset -c "${cpus%%[,-]*}" "$PROBESMITH" example subs-tree -o /dev/stdout -- \
+			taskset -c "${cpus##*[,-]}" "$PERL_BIN" -e \
+			'sub a_long_enough_name {} for my $calls (3500, 20000) { sleep 2; a_long_enough_name() for 1 .. $calls }
+			mkdir "ended"' 2>messages |
+			{ wait_until test -e ended && cat >report; }
+		statuses=${PIPESTATUS[*]}
+	} || true
+	assert_equal "$statuses" '1 0'
+	assert_contains "$(<messages)" 'bpftrace lost events'
+}
+
 @test 'a full table makes it fail' {
 	need_bpftrace
 	BPFTRACE_MAP_KEYS_MAX=16 run -1 "$PROBESMITH" example subs -o report -- \
