@@ -24,6 +24,7 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/installs.sh \
 	build/lib/manifest.sh \
 	build/lib/options.sh \
+	build/lib/place-hunks.awk \
 	build/lib/places.sh \
 	build/lib/runner.sh \
 	build/lib/series.sh \
@@ -88,6 +89,9 @@ harness_tests = \
 	tests/harness/failures.bats \
 	tests/harness/installs.bats \
 	tests/harness/patches.bats \
+	tests/harness/patch-tree.bats \
+	tests/harness/placing.bats \
+	tests/harness/series.bats \
 	tests/harness/sources.bats \
 	tests/harness/usage.bats
 QUICK_TESTS += $(harness_tests)
@@ -116,6 +120,8 @@ EXTRA_DIST += \
 	build/check \
 	build/demo \
 	build/lint \
+	build/patch-tree \
+	build/lib/write-patches.pl \
 	build/lib/bootstrap.sh \
 	build/deps \
 	$(harness_tests) \

@@ -1,86 +1,65 @@
+# build/patch-tree keeps this list.
 nobase_dist_pkgdata_DATA += \
-	patches/perl/callbacks-5.32.patch \
+	patches/perl/5.32/fix-loaded-file.patch \
+	patches/perl/5.36/provider.patch \
+	patches/perl/5.36/xs.patch \
 	patches/perl/callbacks.patch \
-	patches/perl/die-5.32.patch \
-	patches/perl/die-5.36.patch \
 	patches/perl/die.patch \
-	patches/perl/fix-goto-5.32.patch \
-	patches/perl/fix-goto-5.36.patch \
 	patches/perl/fix-goto.patch \
 	patches/perl/fix-guards.patch \
-	patches/perl/fix-inline-probes-5.32.patch \
-	patches/perl/fix-inline-probes-5.36.patch \
 	patches/perl/fix-inline-probes.patch \
-	patches/perl/fix-loaded-file-5.32.patch \
-	patches/perl/fix-loaded-file-5.36.patch \
 	patches/perl/fix-loaded-file.patch \
 	patches/perl/fix-phase-change.patch \
 	patches/perl/fix-sub-crash.patch \
-	patches/perl/load-done-5.36.patch \
 	patches/perl/load-done.patch \
 	patches/perl/meter-exec.patch \
 	patches/perl/op-entry.patch \
 	patches/perl/pod.patch \
-	patches/perl/provider-5.32.patch \
-	patches/perl/provider-5.36.patch \
 	patches/perl/provider.patch \
-	patches/perl/series-5.32 \
-	patches/perl/series-5.36 \
-	patches/perl/series-5.40 \
-	patches/perl/series-5.42 \
-	patches/perl/sub-flags-5.32.patch \
-	patches/perl/sub-flags-5.36.patch \
+	patches/perl/providers.patch \
+	patches/perl/series \
 	patches/perl/sub-flags.patch \
-	patches/perl/xs-5.32.patch \
-	patches/perl/xs-5.36.patch \
 	patches/perl/xs.patch \
-	patches/ruby/build-probes-2.7.patch \
-	patches/ruby/build-probes-3.1.patch \
-	patches/ruby/build-probes-3.3.patch \
-	patches/ruby/cache-clear-2.7.patch \
-	patches/ruby/cache-clear-3.1.patch \
-	patches/ruby/cache-clear-3.3.patch \
-	patches/ruby/cache-event-api-2.7.patch \
-	patches/ruby/cache-event-api-3.1.patch \
-	patches/ruby/cache-event-api-3.3.patch \
-	patches/ruby/cache-hooks-2.7.patch \
-	patches/ruby/cache-hooks-3.1.patch \
-	patches/ruby/cache-hooks-3.3.patch \
-	patches/ruby/cache-sites-2.7.patch \
-	patches/ruby/cache-sites-3.1.patch \
-	patches/ruby/cache-sites-3.3.patch \
-	patches/ruby/cache-sites-3.4.patch \
-	patches/ruby/cache-target-2.7.patch \
-	patches/ruby/cache-target-3.1.patch \
-	patches/ruby/cache-target-3.3.patch \
-	patches/ruby/cache-target-3.4.patch \
-	patches/ruby/cache-tracepoint-2.7.patch \
-	patches/ruby/cache-tracepoint-3.1.patch \
-	patches/ruby/cache-tracepoint-3.3.patch \
-	patches/ruby/cache-tracepoint-3.4.patch \
-	patches/ruby/frame-order-2.7.patch \
-	patches/ruby/gem-without-openssl-2.7.patch \
-	patches/ruby/jit-entry-2.7.patch \
-	patches/ruby/jit-entry-3.1.patch \
-	patches/ruby/jit-entry-3.3.patch \
-	patches/ruby/meter-exec-2.7.patch \
-	patches/ruby/meter-exec-3.1.patch \
-	patches/ruby/meter-exec-3.3.patch \
-	patches/ruby/meter-ractor-3.1.patch \
-	patches/ruby/meter-ractor-3.3.patch \
-	patches/ruby/method-probes-2.7.patch \
-	patches/ruby/method-probes-3.1.patch \
-	patches/ruby/method-probes-3.3.patch \
-	patches/ruby/method-probes-3.4.patch \
-	patches/ruby/mjit-guard-2.7.patch \
-	patches/ruby/mjit-guard-3.1.patch \
+	patches/ruby/2.7/build-probes.patch \
+	patches/ruby/2.7/cache-clear.patch \
+	patches/ruby/2.7/cache-event-api.patch \
+	patches/ruby/2.7/cache-hooks.patch \
+	patches/ruby/2.7/cache-sites.patch \
+	patches/ruby/2.7/cache-target.patch \
+	patches/ruby/2.7/frame-order.patch \
+	patches/ruby/2.7/gem-without-openssl.patch \
+	patches/ruby/2.7/jit-entry.patch \
+	patches/ruby/2.7/meter-ractor.patch \
+	patches/ruby/2.7/method-probes.patch \
+	patches/ruby/2.7/mjit-guard.patch \
+	patches/ruby/2.7/yjit-guard.patch \
+	patches/ruby/3.1/build-probes.patch \
+	patches/ruby/3.1/cache-clear.patch \
+	patches/ruby/3.1/cache-sites.patch \
+	patches/ruby/3.1/cache-target.patch \
+	patches/ruby/3.1/jit-entry.patch \
+	patches/ruby/3.1/method-probes.patch \
+	patches/ruby/3.1/mjit-guard.patch \
+	patches/ruby/3.1/rjit-guard.patch \
+	patches/ruby/3.1/yjit-guard.patch \
+	patches/ruby/3.3/cache-target.patch \
+	patches/ruby/3.3/method-probes.patch \
+	patches/ruby/3.3/prism-probes.patch \
+	patches/ruby/3.3/yjit-guard.patch \
+	patches/ruby/build-probes.patch \
+	patches/ruby/cache-clear.patch \
+	patches/ruby/cache-event-api.patch \
+	patches/ruby/cache-hooks.patch \
+	patches/ruby/cache-sites.patch \
+	patches/ruby/cache-target.patch \
+	patches/ruby/cache-tracepoint.patch \
+	patches/ruby/jit-entry.patch \
+	patches/ruby/meter-exec.patch \
+	patches/ruby/meter-ractor.patch \
+	patches/ruby/method-probes.patch \
 	patches/ruby/prism-probes.patch \
+	patches/ruby/providers.patch \
 	patches/ruby/restore-rewound-frame.patch \
 	patches/ruby/rjit-guard.patch \
-	patches/ruby/series-2.7 \
-	patches/ruby/series-3.1 \
-	patches/ruby/series-3.3 \
-	patches/ruby/series-3.4 \
-	patches/ruby/yjit-guard-3.1.patch \
-	patches/ruby/yjit-guard-3.3.patch \
-	patches/ruby/yjit-guard-3.4.patch
+	patches/ruby/series \
+	patches/ruby/yjit-guard.patch

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # probesmith build: plan a build, and run the stages that it still needs.
 
-load lib/options lib/source lib/archive lib/series lib/deps lib/dtrace lib/debian lib/runner lib/tapset \
+load lib/options lib/source lib/archive lib/{series,export} lib/deps lib/dtrace lib/debian lib/runner lib/tapset \
 	stages/{dependencies,fetch,unpack,patch,compile,stage,publish}
 
 usage() {
@@ -73,8 +73,13 @@ check_places() {
 
 # What goes into the tree besides the source, as manifest lines.
 build_inputs() {
-	local file variable
-	for file in "${SERIES[@]}" "${USER_PATCHES[@]}"; do echo "patch $(sha256 <"$file") ${file##*/}"; done
+	local name file variable
+	for name in "${SERIES[@]}"; do
+		[[ $name == "$PROVIDERS_PATCH" ]] || patch_parts "$name" | while IFS= read -r file; do
+			echo "patch $(sha256 <"$(patches_dir)/$file") $file"
+		done
+	done
+	for file in "${USER_PATCHES[@]}"; do echo "patch $(sha256 <"$file") ${file##*/}"; done
 	[[ -n $STOCK ]] || provider_files | while read -r file _; do
 		echo "provider $(sha256 <"$KIT/providers/$file") $file"
 	done

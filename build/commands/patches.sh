@@ -7,9 +7,9 @@ usage() {
 	cat <<'END'
 Usage: probesmith patches SPEC [--outdir DIR] [--source TARBALL|DIR] [--sha256 HEX]
 
-Print our changes to an interpreter as one stream for 'patch -p1'. The provider files become a
-last patch, so the result needs nothing else. It is made against the source, which is fetched
-as for a build.
+Print our changes to an interpreter as one stream for 'patch -p1'. One of the patches adds
+the provider files, so the result needs nothing else. It is made against the source, which is
+fetched as for a build.
 
   --outdir DIR  write a quilt series into DIR instead, which must be new or empty
 END

@@ -1,29 +1,34 @@
 # shellcheck shell=bash
 # Writing a quilt series in EXPORT, while applying it to the source in the current directory.
 
-# provider_diff FROM TO: ruby-build takes the "diff --git" line as its sign for -p1.
-provider_diff() {
-	local old=("a/$2" "$2")
-	! cmp -s -- "$2" "$KIT/providers/$1" || return 0
-	echo "diff --git a/$2 b/$2"
-	if [[ ! -e $2 ]]; then
+# file_diff PATH NEW-FILE: ruby-build takes the "diff --git" line as its sign for -p1.
+file_diff() {
+	local old=("a/$1" "$1")
+	! cmp -s -- "$1" "$2" || return 0
+	echo "diff --git a/$1 b/$1"
+	if [[ ! -e $1 ]]; then
 		echo 'new file mode 100644'
 		old=(/dev/null /dev/null)
 	fi
-	gnu diff -u --label "${old[0]}" --label "b/$2" -- "${old[1]}" "$KIT/providers/$1" || (($? == 1))
+	gnu diff -up --label "${old[0]}" --label "b/$1" -- "${old[1]}" "$2" || (($? == 1))
 }
 
-providers_patch() {
-	local from to
-	cat <<-END
-		Description: Add the provider files that the probe hooks call
-		 The patches before this one only add hooks. These files define the probes,
-		 and hold the code behind the hooks.
-		Origin: vendor, probesmith
-		Forwarded: no
-
-	END
-	provider_files | while read -r from to; do provider_diff "$from" "$to"; done
+# plain_patch NAME: one of our patches for this very source, with its own context and line numbers.
+plain_patch() {
+	local parts from to count=0 copies=$WORK/copies
+	mapfile -t parts < <(patch_parts "$1")
+	parts=("${parts[@]/#/"$(patches_dir)/"}")
+	sed -e 's/\r$//' -e '/^--- /,$d' -- "${parts[0]}"
+	if [[ $1 == "$PROVIDERS_PATCH" ]]; then
+		provider_files | while read -r from to; do file_diff "$to" "$KIT/providers/$from"; done
+		return
+	fi
+	mkdir -p -- "$copies"
+	COPIES=$copies awk -f "$KIT/build/lib/place-hunks.awk" "${parts[@]}" >"$copies/names" 2>"$copies/errors" ||
+		die "the patch '${parts[0]}' does not apply to $INTERPRETER $RELEASE" "$(sed -n 1,20p -- "$copies/errors")" \
+			"Use one of these releases, with no other changes to those lines: $(known_releases "$INTERPRETER" | xargs)."
+	while IFS= read -r to; do file_diff "$to" "$copies/$((++count))"; done <"$copies/names"
+	remove_tree "$copies"
 }
 
 # export_patch FILE NAME
@@ -34,10 +39,12 @@ export_patch() {
 	echo "$2" >>"$EXPORT/series"
 }
 
-# export_series [FOLDER/]: our patches, and the provider files as a last one.
+# export_series [FOLDER/]: our patches, the provider files among them.
 export_series() {
-	local patch
-	series_patches | while IFS= read -r patch; do export_patch "$patch" "${1-}${patch##*/}"; done
-	providers_patch >"$WORK/providers.patch"
-	export_patch "$WORK/providers.patch" "${1-}providers.patch"
+	local name
+	series_patches | while IFS= read -r name; do
+		plain_patch "$name" >"$WORK/$name"
+		export_patch "$WORK/$name" "${1-}$name"
+		rm -- "$WORK/$name"
+	done
 }

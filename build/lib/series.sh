@@ -1,14 +1,40 @@
 # shellcheck shell=bash
 # What we add to one interpreter: its patch series and its provider files.
 
-# The series' patches, in order, one path a line.
+# This member of the series is only a header. Its diff is made from the provider files.
+PROVIDERS_PATCH=providers.patch
+
+patches_dir() {
+	printf '%s\n' "$KIT/patches/$INTERPRETER"
+}
+
+# This minor version and the newer ones, newest first.
+minors_down_to_ours() {
+	known_minors "$INTERPRETER" | awk -v minor="$MINOR" '!past { print } $0 "" == minor "" { past = 1 }'
+}
+
+# patch_parts NAME: the files under patches_dir that make up a patch for this version. Each version's
+# folder holds its differences from the next newer version, so they add up from the newest down.
+patch_parts() {
+	local folder part
+	folder=$(patches_dir)
+	for part in "$1" $(minors_down_to_ours); do
+		[[ $part == "$1" ]] || part+=/$1
+		[[ ! -f $folder/$part ]] || printf '%s\n' "$part"
+	done
+}
+
+# The names of the patches that this version has, in order.
 series_patches() {
-	local name
-	data_lines "$(series_file "$INTERPRETER" "$MINOR")" | while read -r name _; do
-		[[ -f $KIT/patches/$INTERPRETER/$name ]] ||
-			die "series-$MINOR lists '$name', which is not in '$KIT/patches/$INTERPRETER'" \
-				'Install probesmith again.'
-		printf '%s\n' "$KIT/patches/$INTERPRETER/$name"
+	local name last folder anywhere
+	folder=$(patches_dir)
+	data_lines "$(series_file "$INTERPRETER")" | while read -r name _; do
+		anywhere=("$folder"/*/"$name")
+		[[ -f $folder/$name || -f ${anywhere[0]} ]] ||
+			die "the series lists '$name', which is not in '$folder'" 'Install probesmith again.'
+		last=$(patch_parts "$name" | tail -n 1)
+		[[ -n $last ]] || continue
+		awk '/^Omits: all/ { none = 1 } /^@@ / { none = 0 } END { exit !none }' <"$folder/$last" || printf '%s\n' "$name"
 	done
 }
 
@@ -38,14 +64,4 @@ apply_patch() {
 			/^Hunk / { print file $0; next }
 			{ print }' <<<"$output" | sed -n 1,20p)" \
 		'Patches must apply with -p1 and no fuzz: refresh it for this source.'
-}
-
-# Copy the provider files into the current directory.
-copy_providers() {
-	local from to
-	provider_files | while read -r from to; do
-		mkdir -p -- "$(dirname -- "$to")"
-		rm -f -- "$to"
-		cat -- "$KIT/providers/$from" >"$to"
-	done
 }

@@ -21,16 +21,21 @@ default_release() {
 	fi
 }
 
-# series_file LANGUAGE MINOR
+# known_minors LANGUAGE: newest first.
+known_minors() {
+	known_releases "$1" | cut -d. -f1,2 | sort -u -t. -k1,1nr -k2,2nr
+}
+
+# series_file LANGUAGE
 series_file() {
-	printf '%s\n' "$KIT/patches/$1/series-$2"
+	printf '%s\n' "$KIT/patches/$1/series"
 }
 
 supported_specs() {
 	local language release specs=()
 	for language in perl ruby; do
 		for release in $(known_releases "$language"); do
-			[[ ! -f $(series_file "$language" "${release%.*}") ]] || specs+=("$language@$release")
+			[[ ! -f $(series_file "$language") ]] || specs+=("$language@$release")
 		done
 	done
 	printf '%s\n' "${specs[*]}"
@@ -57,5 +62,5 @@ choose_release() {
 	RELEASE=${SPEC_RELEASE:-$(default_release "$INTERPRETER" "$SPEC_MINOR")}
 	MINOR=${RELEASE%.*}
 	[[ -n $RELEASE && -n $(default_release "$INTERPRETER" "$MINOR") ]] || refuse_version "$1"
-	[[ -n ${STOCK-} || -f $(series_file "$INTERPRETER" "$MINOR") ]] || refuse_version "$1"
+	[[ -n ${STOCK-} || -f $(series_file "$INTERPRETER") ]] || refuse_version "$1"
 }

@@ -72,7 +72,9 @@ export_patch_list() {
 	record_patches "${patches[@]}"
 	{
 		printf '%s\n' 'Description: List the applied patches in perl -V' 'Origin: vendor, probesmith' \
-			'Forwarded: not-needed' ''
+			'Forwarded: not-needed'
+		sed -n -e '/^Author: /p' -e '/^Last-Update: /p' -- "$EXPORT/probesmith/$PROVIDERS_PATCH"
+		echo
 		gnu diff -u --label a/patchlevel.h --label b/patchlevel.h "$WORK/patchlevel.h" patchlevel.h || (($? == 1))
 	} >"$EXPORT/patchlevel.patch"
 	echo patchlevel.patch >>"$EXPORT/series"

@@ -1,11 +1,13 @@
 # shellcheck shell=bash
-# Stage: our series, our provider files, then the user's patches.
+# Stage: our series, just as `probesmith patches` exports it, then the user's patches.
 
 stage_patch() {
-	local patch
+	local patch applied=() EXPORT=$WORK/patches
 	cd -- "$TREE" || exit
-	for patch in "${SERIES[@]}"; do run apply_patch "$patch"; done
-	[[ -n $STOCK ]] || run copy_providers
+	[[ -n $STOCK ]] || export_series
+	for patch in "${SERIES[@]}"; do [[ $patch == "$PROVIDERS_PATCH" ]] || applied+=("$EXPORT/$patch"); done
 	for patch in "${USER_PATCHES[@]}"; do run apply_patch "$patch"; done
-	((${#SERIES[@]} + ${#USER_PATCHES[@]} == 0)) || record_patches "${SERIES[@]}" "${USER_PATCHES[@]}"
+	applied+=("${USER_PATCHES[@]}")
+	((${#applied[@]} == 0)) || record_patches "${applied[@]}"
+	remove_tree "$EXPORT"
 }

@@ -36,7 +36,8 @@ load fixture
 @test 'a patch and a series saved on Windows apply to read-only sources' {
 	greeting_patch windows.patch patched windows
 	sed -i 's/$/\r/' windows.patch
-	printf '\xef\xbb\xbf# comment\r\n\r\n  greeting.patch # why\r' >"$KIT/patches/perl/series-5.40"
+	printf '\xef\xbb\xbf# comment\r\n\r\n  greeting.patch # why\r\nproviders.patch\r' >"$KIT/patches/perl/series"
+	sed -i 's/$/\r/' "$KIT"/patches/perl/*.patch
 	PATCH_GET=1 probesmith build perl --patch windows.patch <&-
 	assert_equal "$(greeting)" windows
 }

@@ -62,7 +62,8 @@ make_kit() {
 	echo "$KIT" >"$KIT/probesmith-uninstalled"
 	echo 'perl/perldtrace.d perldtrace.d' >"$KIT/providers/perl/files"
 	echo 'probe process("@LIBRARY@")' >"$KIT/providers/perl/perl.stp.in"
-	echo greeting.patch | tee "$KIT"/patches/{perl/series-5.40,ruby/series-3.3} >/dev/null
+	printf '%s\n' greeting.patch providers.patch | tee "$KIT"/patches/{perl,ruby}/series >/dev/null
+	cp "$TOP_SRCDIR/patches/perl/providers.patch" "$KIT/patches/perl"
 	greeting_patch "$KIT/patches/perl/greeting.patch" stock patched
 
 	TARBALL=$HERE/perl-5.40.1.tar.xz

@@ -10,11 +10,12 @@ setup() {
 
 @test 'perl -V lists every patch of the series' {
 	need_perl
-	local patch
+	local patch patches
+	patches=$(grep -x '[a-z-]*\.patch' "$TOP_SRCDIR/patches/perl/series" | grep -vx providers.patch)
 	run -0 "$PERL_BIN" -V
-	while read -r patch; do
+	for patch in $patches; do
 		assert_contains "$output" "probesmith:$patch - "
-	done < <(grep -E '^[a-z]' "$TOP_SRCDIR/patches/perl/series-5.40")
+	done
 }
 
 @test 'the miniperl of a kept tree can be traced' {

@@ -50,10 +50,9 @@ check_series() {
 }
 
 @test 'every supported version has a test here' {
-	local series
-	for series in "$TOP_SRCDIR"/patches/*/series-*; do
-		grep -q "check_series $(basename "${series%/*}") ${series##*-}\$" "$BATS_TEST_FILENAME"
-	done
+	local supported
+	supported=$("$PROBESMITH" build --help | sed -n 's/^Supported: //p' | sed -E 's/@([0-9]+\.[0-9]+)\.[0-9]+/ \1/g')
+	assert_equal "$(sed -n 's/^\tcheck_series //p' "$BATS_TEST_FILENAME" | xargs)" "$supported"
 }
 
 @test 'perl 5.32' {

@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# The series and their patches are in order.
+# What is particular to Perl's series. tests/harness/series.bats has the rules for both languages.
 
 use v5.36;
 
@@ -12,27 +12,16 @@ use Support qw(slurp top_srcdir);
 
 chdir top_srcdir . '/patches/perl' or die "cannot enter patches/perl: $!\n";
 
-my %series = map { $_ => [ grep { /\S/ && !/^#/ } split /\n/, slurp($_) ] } glob 'series-*';
-my %listed = map { $_ => 1 } map {@$_} values %series;
-is_deeply [ sort keys %listed ], [ sort glob '*.patch' ], 'the series list every patch and no other';
+my ( $early, $late ) = split /^providers\.patch$/m, slurp('series');
+is_deeply [ sort $early =~ /^(\S+\.patch)$/mg ], [ sort glob 'fix-*.patch' ],
+    "the fixes to Perl's own provider, and nothing else, come before our provider files";
+like $late, qr/\A\s*provider\.patch$/m, 'the patch that builds those files comes straight after them';
 
-sub purpose ($patch) { return $patch =~ s/(?:-5\.\d+)?\.patch$//r }
-
-# The header, and the hooks that a patch adds.
-sub substance ($patch) {
-    my ( $header, $diff ) = split /^(?=--- )/m, slurp($patch), 2;
-    return [ $header, map {s/\s+/ /gr} grep {/dtrace/i} $diff =~ /^\+\s*(\S.*)/gm ];
-}
-
-my @purposes = map { purpose($_) } $series{'series-5.40'}->@*;
-is_deeply [ map { purpose($_) } $series{$_}->@* ], \@purposes, "$_ does the same things"
-    for sort keys %series;
-
-for my $patch ( sort keys %listed ) {
-    like slurp($patch), qr/\ADescription: .+\n(?: .+\n)+Origin: /, "$patch says what and why";
-    my $sibling = purpose($patch) . '.patch';
-    is_deeply substance($patch), substance($sibling), "$patch agrees with $sibling"
-        if $patch ne $sibling;
+my @differences = glob '5.*/*.patch';
+ok scalar @differences, 'older versions have patches of their own';
+for my $path (@differences) {
+    ok -f $path =~ s{.*/}{}r, "$path is a form of a patch that the newest version has";
+    like slurp($path), qr/^@@ /m, "$path puts something in place of what it omits";
 }
 
 done_testing;

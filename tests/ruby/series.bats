@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The series and their patches are in order.
+# What is particular to Ruby's series. tests/harness/series.bats has the rules for both languages.
 
 load ../helpers/common
 
@@ -7,21 +7,14 @@ setup() {
 	cd "$TOP_SRCDIR/patches/ruby" || return
 }
 
-@test "the series list every patch and no other" {
-	assert_equal "$(grep -hv '^#' series-* | sort -u)" "$(printf '%s\n' *.patch | sort)"
+@test 'the provider files come before every patch' {
+	assert_equal "$(grep -m 1 '^[a-z]' series)" providers.patch
 }
 
-@test "every patch says what it does and why" {
-	local patch
-	for patch in *.patch; do
-		[[ $(head -n 2 "$patch") == Description:\ ?*$'\n '?* ]] || fail "$patch has no header"
-	done
-}
-
-@test "the versions of a patch have one header" {
-	local patch siblings
-	for patch in *-[0-9].[0-9].patch; do
-		siblings=("${patch%-*}"-[0-9].[0-9].patch)
-		assert_equal "$(sed '/^$/q' "$patch")" "$(sed '/^$/q' "${siblings[0]}")"
-	done
+@test 'make knows what depends on each file that we add' {
+	local added known
+	added=$(awk '!/^#/ && $2 !~ /^probes/ { print $2 }' "$TOP_SRCDIR/providers/ruby/files" | sort)
+	known=$(sed -n 's/^+.*(OBJEXT): {.(VPATH)}//p' ./*.patch ./*/*.patch | sort -u)
+	assert_contains "$added" vm_probes.c
+	assert_equal "$known" "$added"
 }

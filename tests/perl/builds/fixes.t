@@ -10,9 +10,8 @@ use File::Temp ();
 use Test::More;
 
 use Interpreter;
-use Support qw(build_kept capture must slurp top_srcdir);
+use Support qw(build_kept capture must probesmith slurp);
 
-my $patches  = top_srcdir . '/patches/perl';
 my @releases = split ' ', $ENV{PERL_RELEASES} // '5.42.3';
 my $jobs     = must('nproc') + 0;
 delete @ENV{qw(MAKEFLAGS MFLAGS)};
@@ -23,11 +22,11 @@ sub succeeds ( $name, @command ) {
 }
 
 # miniperl has every file that the fixes touch, and is quick to make unoptimised.
-sub check_alone ( $stock, $fix ) {
+sub check_alone ( $stock, $patch ) {
     my $tree = File::Temp->newdir;
     must( 'cp', '-a', "$stock/.", $tree );
     unlink "$tree/miniperl", "$tree/lib/buildcustomize.pl";
-    return if !succeeds( 'applies', qw(patch -p1 --fuzz=0 --batch -d), $tree, '-i', "$patches/$fix" );
+    return if !succeeds( 'applies', qw(patch -p1 --fuzz=0 --batch -d), $tree, '-i', $patch );
     return
         if !succeeds( 'builds', 'make', "-j$jobs", '-C', $tree, 'lib/buildcustomize.pl',
         'OPTIMIZE=-O0 -Werror=implicit-function-declaration' );
@@ -40,11 +39,12 @@ sub check_alone ( $stock, $fix ) {
 }
 
 for my $release (@releases) {
-    my $stock = build_kept( $release, 'stock' )->{tree};
-    my ($minor) = $release =~ /^(\d+\.\d+)/;
-    for my $fix ( slurp("$patches/series-$minor") =~ /^(fix-\S+)/mg ) {
-        subtest "$release: $fix" => \&check_alone, $stock, $fix;
-    }
+    my $stock   = build_kept( $release, 'stock' )->{tree};
+    my $patches = File::Temp->newdir;
+    probesmith( 'patches', "perl\@$release", '--outdir', "$patches/new" );
+    my @fixes = slurp("$patches/new/series") =~ /^(fix-\S+)/mg;
+    ok scalar @fixes, "$release has fixes";
+    subtest "$release: $_" => \&check_alone, $stock, "$patches/new/$_" for @fixes;
 }
 
 done_testing;
