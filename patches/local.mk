@@ -59,6 +59,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/method-probes.patch \
 	patches/ruby/prism-probes.patch \
 	patches/ruby/providers.patch \
+	patches/ruby/rdoc.patch \
 	patches/ruby/restore-rewound-frame.patch \
 	patches/ruby/rjit-guard.patch \
 	patches/ruby/series \
