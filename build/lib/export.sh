@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Writing a quilt series in EXPORT, while applying it to the source in the current directory.
 
-# file_diff PATH NEW-FILE: ruby-build takes the "diff --git" line as its sign for -p1.
+# file_diff PATH NEW-FILE [CONTEXT-LINES]: ruby-build takes the "diff --git" line as its sign for -p1.
 file_diff() {
 	local old=("a/$1" "$1")
 	! cmp -s -- "$1" "$2" || return 0
@@ -10,12 +10,12 @@ file_diff() {
 		echo 'new file mode 100644'
 		old=(/dev/null /dev/null)
 	fi
-	gnu diff -up --label "${old[0]}" --label "b/$1" -- "${old[1]}" "$2" || (($? == 1))
+	gnu diff -p "-U${3:-3}" --label "${old[0]}" --label "b/$1" -- "${old[1]}" "$2" || (($? == 1))
 }
 
 # plain_patch NAME: one of our patches for this very source, with its own context and line numbers.
 plain_patch() {
-	local parts from to count=0 copies=$WORK/copies
+	local parts context from to count=0 copies=$WORK/copies
 	mapfile -t parts < <(patch_parts "$1")
 	parts=("${parts[@]/#/"$(patches_dir)/"}")
 	sed -e 's/\r$//' -e '/^--- /,$d' -- "${parts[0]}"
@@ -27,7 +27,8 @@ plain_patch() {
 	COPIES=$copies awk -f "$KIT/build/lib/place-hunks.awk" "${parts[@]}" >"$copies/names" 2>"$copies/errors" ||
 		die "the patch '${parts[0]}' does not apply to $INTERPRETER $RELEASE" "$(sed -n 1,20p -- "$copies/errors")" \
 			"Use one of these releases, with no other changes to those lines: $(known_releases "$INTERPRETER" | xargs)."
-	while IFS= read -r to; do file_diff "$to" "$copies/$((++count))"; done <"$copies/names"
+	context=$(sed -n 's/^Context-Lines: \([0-9]*\).*/\1/p' -- "${parts[0]}")
+	while IFS= read -r to; do file_diff "$to" "$copies/$((++count))" "$context"; done <"$copies/names"
 	remove_tree "$copies"
 }
 

@@ -11,7 +11,11 @@ use List::Util     qw(all any first max min);
 use POSIX          qw(strftime);
 
 my ( $trees, $old, $new, $name, @minors ) = @ARGV;
-my ( $USUAL_CONTEXT, $MOST_CONTEXT ) = ( 3, 20 );
+my $MOST_CONTEXT = 20;
+
+# The first file says what the patch is for, whichever version's it is. The others say why they differ.
+my ( $purpose, @reasons ) = grep { -f "$old/$_" } $name, map {"$_/$name"} @minors;
+my ($least_context) = ( ( $purpose ? map {/^Context-Lines: (\d+)/} read_lines( '<', "$old/$purpose" ) : () ), 3 );
 
 sub read_lines ( $mode, @what ) {
     open my $in, $mode, @what or die "cannot read @what: $!\n";
@@ -76,7 +80,7 @@ sub file_hunks ( $minor, $commit, $status, $file ) {
     die "$minor: $name may only change files or add them, and it does something else to $file\n"
         if $status !~ /^[AM]$/;
     my $source = read_source( $status eq 'A' ? () : git( $minor, 'show', "$commit^:$file" ) );
-    for my $context ( $USUAL_CONTEXT .. $MOST_CONTEXT ) {
+    for my $context ( $least_context .. $MOST_CONTEXT ) {
         my $diff = join '', git( $minor, 'diff-tree', "-U$context", "$commit^", $commit, '--', $file );
         my ( undef, @texts ) = split /^(?=@@ )/m, $diff;
         die "$minor: $name can only change the text of $file, which must end in a newline\n"
@@ -175,8 +179,6 @@ for my $minor (@minors) {
     @inherited = ( @kept, @own );
 }
 
-# The first part says what the patch is for, whichever version's it is. The others say why they differ.
-my ( $purpose, @reasons ) = grep { -f "$old/$_" } $name, map {"$_/$name"} @minors;
 write_part( shift @parts, $purpose, 'say what this patch does, and why' ) if @parts;
 for my $part (@parts) {
     write_part( $part, ( first { $_ eq $part->{path} } @reasons ), 'say why this version differs' );
