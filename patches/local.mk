@@ -1,10 +1,13 @@
 # build/patch-tree keeps this list.
 nobase_dist_pkgdata_DATA += \
 	patches/perl/5.32/fix-loaded-file.patch \
+	patches/perl/5.36/exception.patch \
 	patches/perl/5.36/provider.patch \
 	patches/perl/5.36/xs.patch \
+	patches/perl/5.40/exception.patch \
 	patches/perl/callbacks.patch \
 	patches/perl/die.patch \
+	patches/perl/exception.patch \
 	patches/perl/fix-goto.patch \
 	patches/perl/fix-guards.patch \
 	patches/perl/fix-inline-probes.patch \
@@ -13,6 +16,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/fix-sub-crash.patch \
 	patches/perl/load-done.patch \
 	patches/perl/meter-exec.patch \
+	patches/perl/meter-syscall.patch \
 	patches/perl/op-entry.patch \
 	patches/perl/pod.patch \
 	patches/perl/provider.patch \
@@ -20,6 +24,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/series \
 	patches/perl/sub-flags.patch \
 	patches/perl/xs.patch \
+	patches/ruby/2.7/abandoned-frames.patch \
 	patches/ruby/2.7/build-probes.patch \
 	patches/ruby/2.7/cache-clear.patch \
 	patches/ruby/2.7/cache-event-api.patch \
@@ -30,9 +35,11 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/2.7/gem-without-openssl.patch \
 	patches/ruby/2.7/jit-entry.patch \
 	patches/ruby/2.7/meter-ractor.patch \
+	patches/ruby/2.7/meter-thread.patch \
 	patches/ruby/2.7/method-probes.patch \
 	patches/ruby/2.7/mjit-guard.patch \
 	patches/ruby/2.7/yjit-guard.patch \
+	patches/ruby/3.1/abandoned-frames.patch \
 	patches/ruby/3.1/build-probes.patch \
 	patches/ruby/3.1/cache-clear.patch \
 	patches/ruby/3.1/cache-sites.patch \
@@ -42,10 +49,12 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/3.1/mjit-guard.patch \
 	patches/ruby/3.1/rjit-guard.patch \
 	patches/ruby/3.1/yjit-guard.patch \
+	patches/ruby/3.3/abandoned-frames.patch \
 	patches/ruby/3.3/cache-target.patch \
 	patches/ruby/3.3/method-probes.patch \
 	patches/ruby/3.3/prism-probes.patch \
 	patches/ruby/3.3/yjit-guard.patch \
+	patches/ruby/abandoned-frames.patch \
 	patches/ruby/build-probes.patch \
 	patches/ruby/cache-clear.patch \
 	patches/ruby/cache-event-api.patch \
@@ -56,6 +65,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/jit-entry.patch \
 	patches/ruby/meter-exec.patch \
 	patches/ruby/meter-ractor.patch \
+	patches/ruby/meter-thread.patch \
 	patches/ruby/method-probes.patch \
 	patches/ruby/prism-probes.patch \
 	patches/ruby/providers.patch \
