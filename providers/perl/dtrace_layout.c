@@ -63,6 +63,8 @@ __attribute__((used)) static dtrace_layout_row dtrace_layout[] = {
 #  endif
     DTRACE_VARIABLE("curcop", curcop),
     DTRACE_VARIABLE("curop", op),
+    DTRACE_VARIABLE("curpad", curpad),
+    DTRACE_VARIABLE("stack_sp", stack_sp),
     DTRACE_VARIABLE("curstackinfo", curstackinfo),
     DTRACE_VARIABLE("main_root", main_root),
     DTRACE_VARIABLE("eval_root", eval_root),
@@ -82,6 +84,7 @@ __attribute__((used)) static dtrace_layout_row dtrace_layout[] = {
     DTRACE_MEMBER("si_cxmax", PERL_SI, si_cxmax),
     DTRACE_MEMBER("si_cxsubix", PERL_SI, si_cxsubix),
     DTRACE_MEMBER("si_prev", PERL_SI, si_prev),
+    DTRACE_MEMBER("si_next", PERL_SI, si_next),
     DTRACE_MEMBER("si_type", PERL_SI, si_type),
     DTRACE_NUMBER("si_main", PERLSI_MAIN),
 
@@ -123,6 +126,9 @@ __attribute__((used)) static dtrace_layout_row dtrace_layout[] = {
     DTRACE_NUMBER("opt_leavesublv", OP_LEAVESUBLV),
     DTRACE_NUMBER("opt_leaveeval", OP_LEAVEEVAL),
     DTRACE_NUMBER("opt_entertry", OP_ENTERTRY),
+    DTRACE_NUMBER("opt_entersub", OP_ENTERSUB),
+    DTRACE_NUMBER("opt_gv", OP_GV),
+    DTRACE_NUMBER("opt_method_named", OP_METHOD_NAMED),
     DTRACE_NUMBER("opt_die", OP_DIE),
     DTRACE_MEMBER("cop_line", COP, cop_line),
 #  ifdef USE_ITHREADS
@@ -136,6 +142,7 @@ __attribute__((used)) static dtrace_layout_row dtrace_layout[] = {
     DTRACE_MEMBER("sv_u", SV, sv_u.svu_pv),
     DTRACE_MEMBER("sv_uv", XPVUV, xuv_u.xivu_uv),
     DTRACE_NUMBER("svt_mask", SVTYPEMASK),
+    DTRACE_NUMBER("svf_rok", SVf_ROK),
     DTRACE_NUMBER("svt_gv", SVt_PVGV),
     DTRACE_NUMBER("svt_lv", SVt_PVLV),
     DTRACE_NUMBER("svt_hv", SVt_PVHV),
@@ -158,6 +165,7 @@ __attribute__((used)) static dtrace_layout_row dtrace_layout[] = {
     DTRACE_MEMBER("gp_cv", GP, gp_cv),
 
     DTRACE_MEMBER("hv_max", XPVHV, xhv_max),
+    DTRACE_MEMBER("hv_keys", XPVHV, xhv_keys),
     DTRACE_NUMBER("hvf_aux", SVf_OOK),
 #  if PERL_REVISION > 5 || PERL_VERSION >= 36 /* before, it follows HvARRAY */
     DTRACE_NUMBER("hv_aux", STRUCT_OFFSET(struct xpvhv_with_aux, xhv_aux)),

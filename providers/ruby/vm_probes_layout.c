@@ -36,6 +36,20 @@ static const struct RClass_and_rb_classext_t layout_permanent_bits = {
 };
 #endif
 
+/* How the collector's private rb_objspace_t starts, with only during_gc set. */
+static const struct {
+    size_t malloc_params[2];
+#if RUBY_API_VERSION_CODE >= 30400
+    bool gc_config;
+#endif
+    struct {
+        unsigned int before : 5;
+        unsigned int during_gc : 1;
+    } flags;
+} layout_during_gc_bits = {.flags.during_gc = 1};
+
+static const rb_thread_t layout_status_bits = {.status = THREAD_KILLED}; /* which is all ones */
+
 #ifdef __has_attribute
 #if __has_attribute(retain)
 __attribute__((retain))
@@ -170,6 +184,49 @@ __attribute__((used)) static struct layout_row layout_rows[] = {
     LAYOUT_MEMBER("table_start", st_table, entries_start),
     LAYOUT_MEMBER("table_bound", st_table, entries_bound),
 #endif
+
+    LAYOUT_NUMBER("class_refinement", RMODULE_IS_REFINEMENT),
+#if RUBY_API_VERSION_CODE >= 30300
+    LAYOUT_MEMBER("class_values", struct RClass_and_rb_classext_t, classext.iv_ptr),
+#endif
+    LAYOUT_NUMBER("string_encoding_mask", ENCODING_MASK),
+
+    /* For a reader that does not pause the process. */
+    LAYOUT_MEMBER("method_called_id", rb_callable_method_entry_t, called_id),
+    LAYOUT_MEMBER("def_iseq", rb_method_definition_t, body.iseq.iseqptr),
+    LAYOUT_OBJECT("thread_status", layout_status_bits),
+    LAYOUT_NUMBER("thread_runnable", THREAD_RUNNABLE),
+#if RUBY_API_VERSION_MAJOR < 3
+    LAYOUT_MEMBER("call_id", struct rb_call_data, ci.mid),
+    LAYOUT_MEMBER("lock_owner", rb_vm_t, gvl.owner),
+#else
+    LAYOUT_MEMBER("thread_ractor", rb_thread_t, ractor),
+#if RUBY_API_VERSION_CODE < 30200
+    LAYOUT_MEMBER("lock_owner", rb_ractor_t, threads.gvl.owner),
+#else
+    LAYOUT_MEMBER("lock_owner", rb_ractor_t, threads.sched.running),
+#endif
+#endif
+#if defined(RB_THREAD_T_HAS_NATIVE_ID) && RUBY_API_VERSION_CODE < 30200
+    LAYOUT_MEMBER("native_tid", rb_thread_t, tid),
+#elif defined(RB_THREAD_T_HAS_NATIVE_ID)
+    LAYOUT_MEMBER("thread_native", rb_thread_t, nt),
+    LAYOUT_MEMBER("native_tid", struct rb_native_thread, tid),
+#endif
+#if RUBY_API_VERSION_CODE < 30400
+    LAYOUT_MEMBER("vm_objspace", rb_vm_t, objspace),
+#elif !USE_MODULAR_GC
+    LAYOUT_MEMBER("vm_objspace", rb_vm_t, gc.objspace),
+#endif
+    LAYOUT_OBJECT("during_gc", layout_during_gc_bits),
+
+    /* For fibers that are suspended, and for who holds a Mutex. */
+    LAYOUT_MEMBER("ec_fiber", rb_execution_context_t, fiber_ptr),
+    LAYOUT_MEMBER("ec_thread", rb_execution_context_t, thread_ptr),
+    LAYOUT_MEMBER("thread_locking", rb_thread_t, locking_mutex),
+    LAYOUT_MEMBER("thread_keeping", rb_thread_t, keeping_mutexes),
+    LAYOUT_MEMBER("data_pointer", struct RTypedData, data),
+    LAYOUT_NUMBER("mutex_next", sizeof(void *)), /* next_mutex, in thread_sync.c */
 
 /* From 3.4 a backtrace names a method's class, and hides more. */
 #if RUBY_API_VERSION_CODE >= 30400

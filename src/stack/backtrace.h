@@ -35,13 +35,15 @@ enum ps_activity {
 
 struct ps_backtrace {
 	uint64_t id;	 /* the address of a Perl interpreter or a Ruby thread */
+	uint64_t serial; /* in Perl: the number that the threads module gave it */
 	uint64_t anchor; /* an address in the C stack that runs it, or 0 */
 	char *name;	 /* not escaped; or NULL */
 	bool main;
 	/* In Ruby: the current fiber, and its pointer to its top frame. */
 	uint64_t fiber, top_address;
 
-	pid_t tid;		   /* in our pid namespace; 0 if it has none, or none is known */
+	pid_t own_tid; /* as the interpreter has it, or 0; -1 while it says that there is none */
+	pid_t tid;     /* in our pid namespace; 0 if it has none, or none is known */
 	const char *state;	   /* in a snapshot: "running", "waiting" or "stopped" */
 	enum ps_activity activity; /* in a sample */
 

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 
-#include "target/process.h"
+#include "target/thread.h"
 
 #define STOP_WITHIN_NS 1000000000
 #define POLL_US 50
@@ -57,7 +57,7 @@ static bool read_status(pid_t pid, struct ps_task *task)
 }
 
 /* "running", or NUMBER ARGUMENTS... SP PC once the thread is off its CPU; -1 is no system call. */
-static bool read_position(pid_t pid, struct ps_task *task)
+bool ps_task_locate(pid_t pid, struct ps_task *task)
 {
 	PS_AUTO_FREE char *path = ps_format("/proc/%d/task/%d/syscall", (int)pid, (int)task->tid);
 	PS_AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -81,21 +81,14 @@ bool ps_task_is_still(const struct ps_hold *hold, const struct ps_task *task)
 {
 	struct ps_task now = {.tid = task->tid};
 
-	return read_position(hold->pid, &now) && now.asleep && read_status(hold->pid, &now) &&
+	return ps_task_locate(hold->pid, &now) && now.asleep && read_status(hold->pid, &now) &&
 	       now.switches == task->switches;
-}
-
-static size_t list_tids(pid_t pid, pid_t **tids)
-{
-	PS_AUTO_FREE char *directory = ps_format("/proc/%d/task", (int)pid);
-
-	return ps_list_pids(directory, tids);
 }
 
 bool ps_hold_is_still(struct ps_hold *hold)
 {
 	PS_AUTO_FREE pid_t *tids = NULL;
-	bool still = list_tids(hold->pid, &tids) == hold->task_count;
+	bool still = ps_list_threads(hold->pid, &tids) == hold->task_count;
 
 	for (size_t i = 0; i < hold->task_count; i++) {
 		struct ps_task *task = &hold->tasks[i];
@@ -117,7 +110,7 @@ static int by_tid(const void *left, const void *right)
 static void list_tasks(struct ps_hold *hold)
 {
 	PS_AUTO_FREE pid_t *tids = NULL;
-	size_t count = list_tids(hold->pid, &tids);
+	size_t count = ps_list_threads(hold->pid, &tids);
 	struct ps_task *tasks = ps_alloc(count, sizeof(*tasks));
 
 	for (size_t i = 0; i < count; i++) {
@@ -150,13 +143,14 @@ static enum ps_hold_result calm(const struct ps_hold *hold, struct ps_task *task
 {
 	if (!read_status(hold->pid, task))
 		return PS_HOLD_RESTLESS;
-	if (!read_position(hold->pid, task))
+	if (!ps_task_locate(hold->pid, task))
 		return read_status(hold->pid, task) ? PS_HOLD_BLIND : PS_HOLD_RESTLESS;
 	if (task->paused || !must_pause(hold, task))
 		return task->asleep && ps_task_is_still(hold, task) ? PS_HOLD_DONE
 								    : PS_HOLD_RESTLESS;
 	task->ran = !task->asleep;
-	if (ptrace(PTRACE_SEIZE, task->tid, NULL, NULL) < 0) {
+	errno = EPERM;
+	if (!hold->may_ptrace || ptrace(PTRACE_SEIZE, task->tid, NULL, NULL) < 0) {
 		if (task->asleep)
 			return PS_HOLD_DONE;
 		return errno == ESRCH ? PS_HOLD_RESTLESS : PS_HOLD_REFUSED;
@@ -218,6 +212,22 @@ enum ps_hold_result ps_hold(struct ps_hold *hold, ps_held_fn *visit, void *conte
 		pthread_join(thread, NULL);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return attempt.result;
+}
+
+const struct ps_task *ps_task_of(const struct ps_hold *hold, const struct ps_regions *regions,
+				 uint64_t anchor)
+{
+	const struct ps_region *stack = ps_region_of(regions, anchor);
+	const struct ps_task *nearest = NULL;
+
+	for (size_t i = 0; stack && i < hold->task_count; i++) {
+		const struct ps_task *task = &hold->tasks[i];
+
+		if (task->stack_pointer >= stack->start && task->stack_pointer <= anchor &&
+		    (!nearest || task->stack_pointer > nearest->stack_pointer))
+			nearest = task;
+	}
+	return nearest;
 }
 
 void ps_hold_free(struct ps_hold *hold)

@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-#include "util/util.h"
+#include "stack/regions.h"
 
 struct ps_task {
 	pid_t tid;
@@ -28,6 +28,7 @@ struct ps_hold {
 	struct ps_task *tasks;
 	size_t task_count;
 	unsigned wakings;
+	bool may_ptrace;	/* without being killed by a filter */
 	struct ps_task culprit; /* of the last failure */
 };
 
@@ -49,3 +50,10 @@ void ps_hold_free(struct ps_hold *hold);
 /* Whether no thread, or not that one, has run since the hold began. */
 bool ps_hold_is_still(struct ps_hold *hold);
 bool ps_task_is_still(const struct ps_hold *hold, const struct ps_task *task);
+
+/* The task whose stack pointer is nearest to ANCHOR, in the same mapping; or NULL. */
+const struct ps_task *ps_task_of(const struct ps_hold *hold, const struct ps_regions *regions,
+				 uint64_t anchor);
+
+/* Finds where a task is, without holding it. The stack pointer is 0 if it runs. */
+bool ps_task_locate(pid_t pid, struct ps_task *task);

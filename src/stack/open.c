@@ -103,6 +103,11 @@ void ps_stacks_close(struct ps_stacks *stacks)
 	ps_snapshot_free(&stacks->threads);
 	ps_spots_free(&stacks->spots);
 	ps_memory_close(&stacks->memory);
+	ps_index_free(&stacks->calls);
+	ps_index_free(&stacks->methods);
+	free(stacks->shot.bytes);
+	free(stacks->chain);
+	free(stacks->witnesses);
 	free(stacks->layout);
 	free(stacks);
 }

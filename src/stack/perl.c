@@ -8,12 +8,6 @@ struct cursor {
 	uint64_t context, type, flags;
 };
 
-/* A frame is where it called the next one in, and the innermost is where the interpreter is. */
-struct place {
-	uint64_t cop, op;
-	bool before;
-};
-
 static void enter_stackinfo(const struct ps_perl_data *perl, uint64_t stackinfo, struct cursor *at)
 {
 	int64_t top = PERL_SIGNED(stackinfo, si_cxix);
@@ -120,29 +114,16 @@ static bool is_between_steps(const struct ps_perl_data *perl, uint64_t interpret
 	       is_in_own_code(perl, interpreter, start);
 }
 
-/* AT is NULL for the top level. */
 static struct ps_spot *spot_of(const struct ps_perl_data *perl, const struct cursor *at,
-			       struct place place)
+			       struct ps_perl_place place)
 {
-	const struct ps_perl_layout *layout = perl->layout;
-	bool has_cv = at && at->type != layout->cxt_eval;
-	uint64_t cv = !has_cv			       ? 0
-		      : at->type == layout->cxt_format ? PERL_PEEK(at->context, cx_format_cv)
-						       : PERL_PEEK(at->context, cx_cv);
-	const struct ps_spot_key key = {
-		{cv, place.cop, place.op, (at ? at->type : 0) << 1 | place.before}};
-	struct ps_spot *spot = ps_spots_find(perl->spots, &key);
-
-	if (spot)
-		return spot;
-	spot = ps_spots_add(perl->spots, &key);
-	spot->file = place.cop ? ps_perl_file(perl, place.cop) : ps_strdup("");
-	spot->line = place.cop ? ps_perl_line(perl, place.cop, place.op, place.before) : 0;
-	if (has_cv)
-		ps_perl_name(perl, cv, spot);
-	else
-		spot->function.label = ps_strdup(at ? "(eval)" : "(top level)");
-	return ps_spots_keep(perl->spots, !perl->memory->fault);
+	if (at->type == perl->layout->cxt_eval)
+		return ps_perl_spot(perl, PS_PERL_EVAL, place);
+	return ps_perl_spot(perl,
+			    at->type == perl->layout->cxt_format
+				    ? PERL_PEEK(at->context, cx_format_cv)
+				    : PERL_PEEK(at->context, cx_cv),
+			    place);
 }
 
 /* A callback's context is also there between its calls. */
@@ -152,8 +133,7 @@ static bool is_probed(const struct ps_perl_data *perl, const struct cursor *at)
 	       !(PERL_PEEK(at->context, cx_u16) & perl->layout->cxp_closed);
 }
 
-/* &DB::sub, through which the debugger makes every call; or 0. */
-static uint64_t debugger_sub(const struct ps_perl_data *perl, uint64_t interpreter)
+uint64_t ps_perl_debugger_sub(const struct ps_perl_data *perl, uint64_t interpreter)
 {
 	uint64_t gv = PERL_PEEK(interpreter, db_sub), gp = gv ? PERL_PEEK(gv, sv_u) : 0;
 
@@ -163,14 +143,21 @@ static uint64_t debugger_sub(const struct ps_perl_data *perl, uint64_t interpret
 static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest)
 {
 	const struct ps_perl_data *perl = PS_PERL_DATA(stacks);
-	struct place place = {PERL_PEEK(thread->id, curcop), PERL_PEEK(thread->id, curop), false};
-	uint64_t hidden = debugger_sub(perl, thread->id);
+	struct ps_perl_place place = {PERL_PEEK(thread->id, curcop), PERL_PEEK(thread->id, curop),
+				      false};
+	uint64_t hidden = ps_perl_debugger_sub(perl, thread->id);
 	struct cursor at;
 	uint32_t depth = 0;
 
 	enter_stackinfo(perl, PERL_PEEK(thread->id, curstackinfo), &at);
 	if (rest != PS_REST_WAITING)
 		ps_expect(perl->memory, is_between_steps(perl, thread->id, at), PS_FAULT_HALFWAY);
+
+	struct ps_spot *xs = ps_perl_xs(perl, place.op, PERL_PEEK(thread->id, curpad),
+					PERL_PEEK(thread->id, stack_sp), true);
+
+	if (xs)
+		ps_backtrace_add(thread, xs)->function = &xs->function;
 	while (next_frame(perl, &at)) {
 		if (!hidden || at.type != perl->layout->cxt_sub ||
 		    PERL_PEEK(at.context, cx_cv) != hidden) {
@@ -181,10 +168,10 @@ static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_
 				return;
 			frame->depth = frame->function && is_probed(perl, &at);
 		}
-		place = (struct place){PERL_PEEK(at.context, cx_oldcop),
-				       PERL_PEEK(at.context, cx_retop), true};
+		place = (struct ps_perl_place){PERL_PEEK(at.context, cx_oldcop),
+					       PERL_PEEK(at.context, cx_retop), true};
 	}
-	ps_backtrace_add(thread, spot_of(perl, NULL, place));
+	ps_backtrace_add(thread, ps_perl_spot(perl, PS_PERL_TOP, place));
 	for (size_t i = thread->frame_count; i--;)
 		if (thread->frames[i].depth)
 			thread->frames[i].depth = ++depth;
@@ -199,4 +186,6 @@ const struct ps_reader ps_perl_reader = {
 	.layout_size = sizeof(struct ps_perl_layout),
 	.list = ps_perl_list,
 	.walk = walk,
+	.shoot = ps_perl_shoot,
+	.develop = ps_perl_develop,
 };

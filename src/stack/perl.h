@@ -7,6 +7,8 @@
 	X(MEMBER, MAYBE, first_interpreter)                                                        \
 	X(MEMBER, ALWAYS, curcop)                                                                  \
 	X(MEMBER, ALWAYS, curop)                                                                   \
+	X(MEMBER, MAYBE, curpad)                                                                   \
+	X(MEMBER, MAYBE, stack_sp)                                                                 \
 	X(MEMBER, ALWAYS, curstackinfo)                                                            \
 	X(MEMBER, ALWAYS, main_root)                                                               \
 	X(MEMBER, ALWAYS, eval_root)                                                               \
@@ -23,6 +25,7 @@
 	X(MEMBER, ALWAYS, si_cxmax)                                                                \
 	X(MEMBER, ALWAYS, si_cxsubix)                                                              \
 	X(MEMBER, ALWAYS, si_prev)                                                                 \
+	X(MEMBER, MAYBE, si_next)                                                                  \
 	X(MEMBER, ALWAYS, si_type)                                                                 \
 	X(NUMBER, ALWAYS, si_main)                                                                 \
 	X(NUMBER, ALWAYS, cx_size)                                                                 \
@@ -58,6 +61,9 @@
 	X(NUMBER, ALWAYS, opt_leavesublv)                                                          \
 	X(NUMBER, ALWAYS, opt_leaveeval)                                                           \
 	X(NUMBER, ALWAYS, opt_entertry)                                                            \
+	X(NUMBER, MAYBE, opt_entersub)                                                             \
+	X(NUMBER, MAYBE, opt_gv)                                                                   \
+	X(NUMBER, MAYBE, opt_method_named)                                                         \
 	X(NUMBER, ALWAYS, opt_die)                                                                 \
 	X(MEMBER, ALWAYS, cop_line)                                                                \
 	X(MEMBER, MAYBE, cop_file)                                                                 \
@@ -67,6 +73,7 @@
 	X(MEMBER, ALWAYS, sv_u)                                                                    \
 	X(MEMBER, ALWAYS, sv_uv)                                                                   \
 	X(NUMBER, ALWAYS, svt_mask)                                                                \
+	X(NUMBER, MAYBE, svf_rok)                                                                  \
 	X(NUMBER, ALWAYS, svt_gv)                                                                  \
 	X(NUMBER, ALWAYS, svt_lv)                                                                  \
 	X(NUMBER, ALWAYS, svt_hv)                                                                  \
@@ -86,6 +93,7 @@
 	X(MEMBER, ALWAYS, gp_egv)                                                                  \
 	X(MEMBER, ALWAYS, gp_cv)                                                                   \
 	X(MEMBER, ALWAYS, hv_max)                                                                  \
+	X(MEMBER, MAYBE, hv_keys)                                                                  \
 	X(NUMBER, ALWAYS, hvf_aux)                                                                 \
 	X(NUMBER, MAYBE, hv_aux)                                                                   \
 	X(MEMBER, ALWAYS, aux_name)                                                                \
@@ -124,8 +132,25 @@ void ps_perl_name(const struct ps_perl_data *perl, uint64_t cv, struct ps_spot *
 /* CopFILE() */
 char *ps_perl_file(const struct ps_perl_data *perl, uint64_t cop);
 
-/* The line of closest_cop(), for the op WANTED, or with BEFORE for the one that leads to it. */
-int64_t ps_perl_line(const struct ps_perl_data *perl, uint64_t cop, uint64_t wanted, bool before);
+/* A frame is where it called the next one in, and the innermost is where the interpreter is. */
+struct ps_perl_place {
+	uint64_t cop, op;
+	bool before; /* it is at the op that leads to OP */
+};
+
+/* closest_cop(), or 0 if the op is not in the statement. */
+uint64_t ps_perl_closest_cop(const struct ps_perl_data *perl, struct ps_perl_place place);
+
+/* The statement before this one in its block, or 0. */
+uint64_t ps_perl_previous_cop(const struct ps_perl_data *perl, uint64_t cop);
+
+/* The last child of an op, past those that were optimised away; or 0. */
+uint64_t ps_perl_last_operand(const struct ps_perl_data *perl, uint64_t op);
+
+bool ps_perl_is_eval_block(const struct ps_perl_data *perl, uint64_t parent);
+
+/* The nearest op around OP that has a context to itself: that of an eval block, or the root. */
+uint64_t ps_perl_scope(const struct ps_perl_data *perl, uint64_t op);
 
 /* A sub's first statement, or 0. */
 uint64_t ps_perl_first_cop(const struct ps_perl_data *perl, uint64_t cv_body);
@@ -134,3 +159,25 @@ uint64_t ps_perl_first_cop(const struct ps_perl_data *perl, uint64_t cv_body);
 uint64_t ps_perl_root(const struct ps_perl_data *perl, uint64_t op);
 
 void ps_perl_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
+void ps_perl_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+enum ps_sight ps_perl_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep);
+
+/* What stands in place of a CV for a frame that has none. */
+enum {
+	PS_PERL_TOP = 1,
+	PS_PERL_EVAL,
+	PS_PERL_STATEMENT, /* no frame: the spot only tells the statement's scope */
+};
+
+struct ps_spot *ps_perl_spot(const struct ps_perl_data *perl, uint64_t cv,
+			     struct ps_perl_place place);
+
+/*
+ * The XS sub that OP is in, or NULL; it leaves no fault. PAD and SP are PL_curpad and PL_stack_sp.
+ * Unless the thread was STILL, only a sub that the code names will do.
+ */
+struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, uint64_t op, uint64_t pad, uint64_t sp,
+			   bool still);
+
+/* &DB::sub, through which the debugger makes every call; or 0. */
+uint64_t ps_perl_debugger_sub(const struct ps_perl_data *perl, uint64_t interpreter);

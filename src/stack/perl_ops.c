@@ -49,33 +49,78 @@ static uint64_t closest_cop(const struct search *search, uint64_t cop, uint64_t 
 }
 
 /* The only statement of a block never becomes the current one, but it is still in the tree. */
-int64_t ps_perl_line(const struct ps_perl_data *perl, uint64_t cop, uint64_t wanted, bool before)
+uint64_t ps_perl_closest_cop(const struct ps_perl_data *perl, struct ps_perl_place place)
 {
 	const struct ps_perl_layout *layout = perl->layout;
-	const struct search search = {perl, wanted, before};
-	uint64_t type = PERL_PEEK(cop, op_type), statement = sibling(perl, cop);
+	const struct search search = {perl, place.op, place.before};
+	uint64_t type = PERL_PEEK(place.cop, op_type), statement = sibling(perl, place.cop);
 
 	/* PL_compiling is a null op. */
 	ps_expect(perl->memory,
 		  type == layout->opt_nextstate || type == layout->opt_dbstate ||
 			  type == layout->opt_null,
 		  PS_FAULT_DAMAGED);
+	return statement && place.op ? closest_cop(&search, place.cop, statement, 0) : 0;
+}
 
-	uint64_t closest = statement && wanted ? closest_cop(&search, cop, statement, 0) : 0;
+static bool is_statement(const struct ps_perl_data *perl, uint64_t op)
+{
+	uint64_t type = former_type(perl, op);
 
-	return (int64_t)PERL_PEEK(closest ? closest : cop, cop_line);
+	return type == perl->layout->opt_nextstate || type == perl->layout->opt_dbstate;
+}
+
+static uint64_t parent_of(const struct ps_perl_data *perl, uint64_t op)
+{
+	while (PERL_PEEK(op, op_moresib))
+		op = PERL_PEEK(op, op_sibparent);
+	return PERL_PEEK(op, op_sibparent);
+}
+
+uint64_t ps_perl_previous_cop(const struct ps_perl_data *perl, uint64_t cop)
+{
+	uint64_t block = parent_of(perl, cop), previous = 0;
+
+	for (uint64_t op = block ? PERL_PEEK(block, op_first) : 0; op && op != cop;
+	     op = sibling(perl, op))
+		if (is_statement(perl, op))
+			previous = op;
+	return previous;
+}
+
+uint64_t ps_perl_last_operand(const struct ps_perl_data *perl, uint64_t op)
+{
+	do {
+		if (!(PERL_PEEK(op, op_flags) & perl->layout->opf_kids))
+			return 0;
+		for (op = PERL_PEEK(op, op_first); PERL_PEEK(op, op_moresib);)
+			op = PERL_PEEK(op, op_sibparent);
+	} while (PERL_PEEK(op, op_type) == perl->layout->opt_null);
+	return op;
+}
+
+bool ps_perl_is_eval_block(const struct ps_perl_data *perl, uint64_t parent)
+{
+	return PERL_PEEK(PERL_PEEK(parent, op_first), op_type) == perl->layout->opt_entertry;
+}
+
+uint64_t ps_perl_scope(const struct ps_perl_data *perl, uint64_t op)
+{
+	for (uint64_t next; (next = parent_of(perl, op));) {
+		op = next;
+		if (ps_perl_is_eval_block(perl, op))
+			break;
+	}
+	return op;
 }
 
 uint64_t ps_perl_first_cop(const struct ps_perl_data *perl, uint64_t cv_body)
 {
 	uint64_t op = PERL_PEEK(cv_body, cv_root) ? PERL_PEEK(cv_body, cv_start) : 0;
 
-	for (int steps = 0; op && steps < MAX_STEPS; op = PERL_PEEK(op, op_next), steps++) {
-		uint64_t type = former_type(perl, op);
-
-		if (type == perl->layout->opt_nextstate || type == perl->layout->opt_dbstate)
+	for (int steps = 0; op && steps < MAX_STEPS; op = PERL_PEEK(op, op_next), steps++)
+		if (is_statement(perl, op))
 			return op;
-	}
 	return 0;
 }
 

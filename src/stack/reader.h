@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stack/layout.h"
+#include "stack/shot.h"
 #include "stack/stacks.h"
 
 #define PS_MAX_THREADS 65536
@@ -24,6 +25,27 @@ struct ps_stacks {
 	struct ps_memory memory;
 	struct ps_spots spots;
 	struct ps_snapshot threads;
+
+	/* What the list of threads rests on, and when it was made. */
+	struct ps_witness *witnesses;
+	size_t witness_count;
+	uint64_t listed_ns;
+
+	/* For samples: see sample.c. */
+	struct ps_shot shot;
+	size_t margin;		 /* how many frames on each side of the top are read often */
+	struct ps_index calls;	 /* those that the program is known to make */
+	struct ps_index methods; /* in Ruby: the one that some code last belonged to, or called */
+	struct ps_spot **chain;	 /* outermost first */
+	size_t chain_count, chain_capacity;
+};
+
+/* What a shot showed. */
+enum ps_sight {
+	PS_SIGHT_WHOLE,
+	PS_SIGHT_SHORT,
+	PS_SIGHT_NARROW,  /* an outer call is not known, and was read only once */
+	PS_SIGHT_OVERRUN, /* the stack had grown beyond the margin */
 };
 
 struct ps_reader {
@@ -35,6 +57,20 @@ struct ps_reader {
 	void (*list)(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
 
 	void (*walk)(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest);
+
+	/* Reads a thread that may be running. With WIDE, all of its stack is read often. */
+	void (*shoot)(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+
+	/* Adds what the shot shows to the chain. */
+	enum ps_sight (*develop)(struct ps_stacks *stacks, struct ps_backtrace *thread,
+				 bool asleep);
 };
+
+/* ps_peek(), of something whose change means that the threads must be listed again. */
+uint64_t ps_stacks_rely(struct ps_stacks *stacks, uint64_t base, struct ps_member_at member);
+
+bool ps_stacks_list_changed(struct ps_stacks *stacks);
+
+void ps_stacks_chain(struct ps_stacks *stacks, struct ps_spot *spot);
 
 extern const struct ps_reader ps_perl_reader, ps_ruby_reader;

@@ -96,7 +96,27 @@
 	X(BITS, MAYBE, class_permanent)                                                            \
 	X(MEMBER, MAYBE, table_entries)                                                            \
 	X(MEMBER, MAYBE, table_start)                                                              \
-	X(MEMBER, MAYBE, table_bound)
+	X(MEMBER, MAYBE, table_bound)                                                              \
+	X(NUMBER, MAYBE, class_refinement)                                                         \
+	X(MEMBER, MAYBE, class_values)                                                             \
+	X(NUMBER, MAYBE, string_encoding_mask)                                                     \
+	X(MEMBER, MAYBE, method_called_id)                                                         \
+	X(MEMBER, MAYBE, def_iseq)                                                                 \
+	X(BITS, MAYBE, thread_status)                                                              \
+	X(NUMBER, MAYBE, thread_runnable)                                                          \
+	X(MEMBER, MAYBE, call_id)                                                                  \
+	X(MEMBER, MAYBE, lock_owner)                                                               \
+	X(MEMBER, MAYBE, thread_ractor)                                                            \
+	X(MEMBER, MAYBE, thread_native)                                                            \
+	X(MEMBER, MAYBE, native_tid)                                                               \
+	X(MEMBER, MAYBE, vm_objspace)                                                              \
+	X(BITS, MAYBE, during_gc)                                                                  \
+	X(MEMBER, MAYBE, ec_fiber)                                                                 \
+	X(MEMBER, MAYBE, ec_thread)                                                                \
+	X(MEMBER, MAYBE, thread_locking)                                                           \
+	X(MEMBER, MAYBE, thread_keeping)                                                           \
+	X(MEMBER, MAYBE, data_pointer)                                                             \
+	X(NUMBER, MAYBE, mutex_next)
 
 struct ps_ruby_layout {
 	PS_RUBY_ROWS(PS_LAYOUT_DECLARE)
@@ -139,3 +159,24 @@ char *ps_ruby_label(const struct ps_ruby_data *ruby, uint64_t body, uint64_t own
 
 /* rb_vm_frame_method_entry(), or 0. */
 uint64_t ps_ruby_method(const struct ps_ruby_data *ruby, uint64_t ep);
+
+enum ps_ruby_frame_kind {
+	PS_RUBY_CALL,
+	PS_RUBY_INNER, /* a block, an eval or the like, within METHOD */
+	PS_RUBY_ALONE, /* the same, named without regard to any method */
+};
+
+/* ISEQ is 0 for a C method, and PC if it is not known. */
+struct ps_spot *ps_ruby_spot(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t pc,
+			     uint64_t method, enum ps_ruby_frame_kind kind);
+
+/* The same, from a frame that may be torn: NULL, and no fault, unless its parts belong together. */
+struct ps_spot *ps_ruby_spot_if_whole(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t pc,
+				      uint64_t method);
+
+/* Reads the thread's fiber, name and activity anew. */
+void ps_ruby_refresh(const struct ps_ruby_data *ruby, struct ps_backtrace *thread);
+
+void ps_ruby_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
+void ps_ruby_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+enum ps_sight ps_ruby_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep);

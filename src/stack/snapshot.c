@@ -1,8 +1,11 @@
 /* Reads every thread of a process while it is held still. */
 #include "stack/reader.h"
 
+#include <sys/syscall.h>
+
 #include "target/advice.h"
 #include "target/process.h"
+#include "util/filter.h"
 
 #define MAX_REST_US 10000
 #define MAX_HOLD_NS 2000000000
@@ -19,23 +22,6 @@ struct inspector {
 	unsigned idle_attempts;
 	uint64_t held_until_ns;
 };
-
-/* The thread whose stack pointer is nearest to the anchor, in the same mapping. */
-static const struct ps_task *task_of(const struct ps_hold *hold, const struct ps_regions *regions,
-				     uint64_t anchor)
-{
-	const struct ps_region *stack = ps_region_of(regions, anchor);
-	const struct ps_task *nearest = NULL;
-
-	for (size_t i = 0; stack && i < hold->task_count; i++) {
-		const struct ps_task *task = &hold->tasks[i];
-
-		if (task->stack_pointer >= stack->start && task->stack_pointer <= anchor &&
-		    (!nearest || task->stack_pointer > nearest->stack_pointer))
-			nearest = task;
-	}
-	return nearest;
-}
 
 static enum ps_rest rest_of(const struct ps_regions *regions, const struct ps_task *task)
 {
@@ -58,7 +44,7 @@ static enum ps_rest rest_of_any(const struct ps_hold *hold, const struct ps_regi
 static void walk(struct inspector *inspector, const struct ps_regions *regions,
 		 struct ps_backtrace *thread)
 {
-	const struct ps_task *task = task_of(&inspector->hold, regions, thread->anchor);
+	const struct ps_task *task = ps_task_of(&inspector->hold, regions, thread->anchor);
 
 	thread->tid = task ? task->tid : 0;
 	thread->state = !task				 ? "waiting"
@@ -97,7 +83,7 @@ static void accept_threads(struct inspector *inspector, const struct ps_regions 
 	for (size_t i = 0; i < fresh->thread_count; i++) {
 		struct ps_backtrace *thread = &fresh->threads[i];
 		struct ps_backtrace *before = read_before(&old, thread->id);
-		const struct ps_task *task = task_of(&inspector->hold, regions, thread->anchor);
+		const struct ps_task *task = ps_task_of(&inspector->hold, regions, thread->anchor);
 
 		if (before) {
 			struct ps_backtrace unread = *thread;
@@ -126,6 +112,7 @@ static bool read_process(struct ps_hold *hold, void *context)
 	ps_regions_read(hold->pid, &regions);
 	ps_memory_reset(&inspector->stacks->memory);
 	ps_spots_forget(&inspector->stacks->spots);
+	inspector->stacks->witness_count = 0;
 	inspector->stacks->reader->list(inspector->stacks, &fresh);
 
 	const char *fault = inspector->stacks->memory.fault;
@@ -180,12 +167,15 @@ static char *explain(const struct inspector *inspector, enum ps_hold_result resu
 const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
 					     const struct ps_inspection *inspection, char **why)
 {
-	struct inspector inspector = {inspection, stacks, .hold.pid = stacks->pid};
+	struct inspector inspector = {
+		inspection, stacks,
+		.hold = {.pid = stacks->pid, .may_ptrace = ps_may_call(SYS_ptrace)}};
 	uint64_t deadline = ps_now_ns() + inspection->patience_ns;
 	enum ps_hold_result result;
 
 	ps_snapshot_free(&stacks->threads);
 	ps_spots_free(&stacks->spots);
+	stacks->listed_ns = 0;
 	for (unsigned rest_us = 200;; rest_us += rest_us < MAX_REST_US ? rest_us / 4 : 0) {
 		result = ps_hold(&inspector.hold, read_process, &inspector);
 		if (inspector.complete || result == PS_HOLD_GONE || result == PS_HOLD_BLIND ||

@@ -1,8 +1,10 @@
 #include "stack/spots.h"
 
-#include <string.h>
+/* Code that has lasted is likely to stay, so a spot is trusted for a small part of its age. */
+#define TRUSTED_PART_OF_AGE 64
+#define MAX_TRUST_NS 250000000
 
-static uint64_t hash_of(const struct ps_spot_key *key)
+uint64_t ps_spot_hash(const struct ps_spot_key *key)
 {
 	uint64_t hash = 0;
 
@@ -11,13 +13,48 @@ static uint64_t hash_of(const struct ps_spot_key *key)
 	return hash;
 }
 
-struct ps_spot *ps_spots_find(const struct ps_spots *spots, const struct ps_spot_key *key)
+struct ps_spot *ps_spots_find(struct ps_spots *spots, const struct ps_spot_key *key)
 {
-	size_t at = ps_index_find(&spots->index, hash_of(key));
+	size_t at = ps_index_find(&spots->index, ps_spot_hash(key));
 
 	if (at == PS_NOWHERE || memcmp(&spots->items[at]->key, key, sizeof(*key)) != 0)
 		return NULL;
-	return spots->items[at];
+
+	struct ps_spot *spot = spots->items[at];
+	uint64_t unchecked = spots->now_ns - spot->checked_ns;
+
+	if (unchecked > MAX_TRUST_NS ||
+	    unchecked > (spot->checked_ns - spot->made_ns) / TRUSTED_PART_OF_AGE)
+		ps_spots_doubt(spots, spot);
+	return spot;
+}
+
+void ps_spots_doubt(struct ps_spots *spots, struct ps_spot *spot)
+{
+	if (spot->checked_ns == spots->now_ns)
+		return;
+	spot->checked_ns = spots->now_ns;
+	if (spots->doubted_count == spots->doubted_capacity)
+		*PS_APPEND(spots->doubted, spots->doubted_capacity) = NULL;
+	spots->doubted[spots->doubted_count++] = spot;
+}
+
+bool ps_spots_check(struct ps_spots *spots, struct ps_memory *memory)
+{
+	bool all_hold = true;
+
+	for (size_t i = 0; i < spots->doubted_count; i++)
+		ps_witnesses_ask(spots->doubted[i]->witnesses, PS_SPOT_WITNESSES, memory);
+	ps_memory_fetch(memory);
+	while (spots->doubted_count) {
+		const struct ps_spot *spot = spots->doubted[--spots->doubted_count];
+
+		if (!ps_witnesses_hold(spot->witnesses, PS_SPOT_WITNESSES)) {
+			ps_index_remove(&spots->index, ps_spot_hash(&spot->key));
+			all_hold = false;
+		}
+	}
+	return all_hold;
 }
 
 struct ps_spot *ps_spots_add(struct ps_spots *spots, const struct ps_spot_key *key)
@@ -26,24 +63,38 @@ struct ps_spot *ps_spots_add(struct ps_spots *spots, const struct ps_spot_key *k
 
 	spot->key = *key;
 	spot->location = PS_NOWHERE;
+	spot->made_ns = spot->checked_ns = spots->now_ns;
 	return *PS_APPEND(spots->items, spots->count) = spot;
+}
+
+static void free_spot(struct ps_spot *spot)
+{
+	ps_function_free(&spot->function);
+	free(spot->file);
+	free(spot);
 }
 
 struct ps_spot *ps_spots_keep(struct ps_spots *spots, bool sound)
 {
+	static struct ps_spot blank;
 	struct ps_spot *spot = spots->items[spots->count - 1];
 	struct ps_function *function = &spot->function;
 
+	if (!sound) {
+		free_spot(spots->items[--spots->count]);
+		return &blank;
+	}
+	if (!function->label)
+		function->label = ps_strdup("");
 	if (!function->name)
 		function->name = ps_strdup(function->label);
 	if (!function->package)
 		function->package = ps_strdup("");
 	if (!function->file)
 		function->file = ps_strdup(spot->file ? spot->file : "");
-	if (sound) {
-		ps_index_remove(&spots->index, hash_of(&spot->key));
-		ps_index_add(&spots->index, hash_of(&spot->key), spots->count - 1);
-	}
+	spots->bytes += sizeof(*spot) + 2 * (strlen(function->label) + strlen(function->file));
+	ps_index_remove(&spots->index, ps_spot_hash(&spot->key));
+	ps_index_add(&spots->index, ps_spot_hash(&spot->key), spots->count - 1);
 	return spot;
 }
 
@@ -67,12 +118,10 @@ void ps_spots_forget(struct ps_spots *spots)
 
 void ps_spots_free(struct ps_spots *spots)
 {
-	for (size_t i = 0; i < spots->count; i++) {
-		ps_function_free(&spots->items[i]->function);
-		free(spots->items[i]->file);
-		free(spots->items[i]);
-	}
+	for (size_t i = 0; i < spots->count; i++)
+		free_spot(spots->items[i]);
 	free(spots->items);
+	free(spots->doubted);
 	ps_spots_forget(spots);
 	*spots = (struct ps_spots){0};
 }

@@ -1,6 +1,6 @@
 /*
  * damage PID: reads a blocked process's stacks again and again, each time with some words changed
- * in the reader's own copy of its pages. The process is left as it is.
+ * in the reader's own copy of its memory. The process is left as it is.
  */
 #include "../unit/unit.h"
 
@@ -9,18 +9,18 @@
 
 #define ROUNDS 3000
 #define WORK_FOR_A_ROUND 200000
-#define PAGE_WORDS (4096 / PS_WORD)
+#define BLOCK_WORDS (PS_BLOCK / PS_WORD)
 
 static uintptr_t *random_word(const struct ps_memory *memory)
 {
-	return (uintptr_t *)memory->pages[random_below(memory->page_count)] +
-	       random_below(PAGE_WORDS);
+	return (uintptr_t *)memory->blocks[random_below(memory->block_count)] +
+	       random_below(BLOCK_WORDS);
 }
 
 /* A copy of another word is often a pointer to real data, which can close a circle. */
 static void damage(const struct ps_memory *memory)
 {
-	for (size_t left = 1 + random_below(4 * memory->page_count); left--;) {
+	for (size_t left = 1 + random_below(memory->block_count); left--;) {
 		uintptr_t *word = random_word(memory);
 		const uintptr_t choices[] = {0, random_bits(), *word ^ 1UL << random_below(16),
 					     *random_word(memory)};

@@ -21,6 +21,10 @@ endif
 tests_stack_damage_SOURCES = tests/stack/damage.c
 tests_stack_damage_LDADD = src/libprobesmith.la
 
+check_PROGRAMS += tests/stack/sampler
+tests_stack_sampler_SOURCES = tests/stack/sampler.c
+tests_stack_sampler_LDADD = src/libprobesmith.la $(JSON_C_LIBS)
+
 # Builds the releases that are not there yet, which takes some minutes each.
 STACK_SPECS = perl@5.32 perl@5.36 perl@5.40 perl@5.42 ruby@2.7 ruby@3.1 ruby@3.3 ruby@3.4
 
