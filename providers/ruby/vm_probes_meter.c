@@ -34,6 +34,13 @@ probe_meter_begin(const rb_execution_context_t *ec, unsigned job)
     return meter_wants(job) ? meter_begin(PROBE_METER_OWNER(ec), job) : NULL;
 }
 
+/* Called for each new path or site, since a program can turn its JIT on at any time. */
+static void
+probe_meter_note_jit(void)
+{
+    if (probe_jit_on_p()) meter_note(METER_JIT_STOOD_ASIDE);
+}
+
 /* Hashes the name, since a class can move, get a name, or leave its address to another. */
 METER_INLINE uint64_t
 probe_meter_mix_class(uint64_t hash, VALUE klass)
@@ -86,8 +93,10 @@ probe_meter_adopt(struct meter_lane *lane, const rb_execution_context_t *ec, int
             probe_method_frame_p(cfp) ? rb_vm_frame_method_entry(cfp) : NULL;
 
         if (!me) continue;
-        meter_enter(lane, probe_meter_method_key(me), probe_meter_name_method, cfp, NULL, level,
-                    true);
+        if (!meter_enter(lane, probe_meter_method_key(me), probe_meter_name_method, cfp, NULL,
+                         level, true)) {
+            break;
+        }
         VM_ENV_FLAGS_SET(cfp->ep, VM_FRAME_FLAG_ENTERED);
     }
 }
@@ -99,6 +108,15 @@ probe_meter_running_p(const struct meter_frame *frame, const rb_execution_contex
     return frame->level < 0 ||
            (frame->level <= last &&
             VM_ENV_FLAGS(PROBE_FRAME_AT(ec, frame->level)->ep, VM_FRAME_FLAG_ENTERED));
+}
+
+/* Whether this is the fiber that a living thread began with. */
+static bool
+probe_thread_stack_p(const rb_execution_context_t *ec)
+{
+    const rb_thread_t *th = rb_ec_thread_ptr(ec);
+
+    return th->status != THREAD_KILLED && (!th->root_fiber || th->root_fiber == ec->fiber_ptr);
 }
 
 /* Leaves the lane with frames of this fiber, up to that level.  False if there is no room. */
@@ -114,6 +132,7 @@ probe_meter_settle(struct meter_lane *lane, const rb_execution_context_t *ec, in
             meter_restart(lane);
             probe_meter_adopt(lane, ec, last);
         }
+        if (found == METER_NEW_STACK && probe_thread_stack_p(ec)) meter_adopt_thread(lane);
     }
     while (!probe_meter_running_p(lane->top, ec, last)) {
         meter_drop(lane);
@@ -131,6 +150,7 @@ probe_meter_enter_slowly(const rb_execution_context_t *ec, uint64_t key)
         meter_enter(lane, key, probe_meter_name_method, ec->cfp, NULL, PROBE_LEVEL(ec), false);
     }
     meter_end(lane);
+    probe_meter_note_jit();
 }
 
 METER_INLINE void
@@ -156,8 +176,11 @@ probe_meter_leave_slowly(const rb_execution_context_t *ec)
     if (!lane) return;
 
     if (probe_meter_settle(lane, ec, PROBE_LEVEL(ec))) {
-        /* A continuation can bring back frames that had returned. */
-        probe_meter_adopt(lane, ec, PROBE_LEVEL(ec));
+        /*
+         * A continuation can bring back frames that had returned.  But if none was ever above the
+         * top, this one found no room, and a search at each return would take quadratic time.
+         */
+        if (lane->top->above) probe_meter_adopt(lane, ec, PROBE_LEVEL(ec));
         if (lane->top->level == PROBE_LEVEL(ec)) meter_leave(lane);
     }
     meter_end(lane);
@@ -188,15 +211,18 @@ rb_vm_probe_before_exec(VALUE envp_str)
 void
 rb_vm_probe_thread_begin(const rb_execution_context_t *ec)
 {
+    if (METER_CALL_BELL) meter_begin_thread(PROBE_METER_OWNER(ec), ec, rb_ec_thread_ptr(ec));
 }
 
 void
 rb_vm_probe_thread_end(const rb_execution_context_t *ec)
 {
+    meter_end_thread(PROBE_METER_OWNER(ec), ec, rb_ec_thread_ptr(ec));
 }
 
 void
 rb_vm_probe_ractor_end(const rb_execution_context_t *ec)
 {
+    rb_vm_probe_thread_end(ec);
     meter_release(PROBE_METER_OWNER(ec));
 }

@@ -67,6 +67,7 @@ probe_meter_site_node(struct meter_lane *lane, const rb_execution_context_t *ec,
 {
     struct probe_place place;
 
+    probe_meter_note_jit();
     probe_text_class(&place.klass, klass, true);
     probe_place_locate(&place, ec, lookup->mid);
     return meter_tally(lane, meter_name(lane, flags, place.line, place.method.ptr, place.klass.ptr,

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What `calls` and `cache` make of Ruby's odd corners, through the meter and through the probes.
+# shellcheck disable=SC2034 # VIA is for the helpers.
 
 load ../tracer/tracer
 load support/ruby
@@ -109,6 +110,29 @@ abandoned() {
 
 @test "an exception that C code swallows loses no return" {
 	each_way abandoned
+}
+
+# noted JOB RUBY-ARGUMENTS...: prints whether the meter's recording says that a JIT stood aside.
+noted() {
+	VIA=meter record "$1" -- "$RUBY_BIN" --disable-gems "${@:2}" -e 'def f; end; f' || fail "$* failed"
+	jq '.notes.jit_stood_aside // 0' r.json
+}
+
+@test "the meter says when a JIT stood aside, and only then" {
+	local job options jits
+	jits=$("$RUBY_BIN" --disable-gems "-r$TOP_SRCDIR/tests/ruby/support/jits.rb" -e 'puts Jits.available.values.map(&:first)')
+	for job in calls cache; do
+		assert_equal "$job: $(noted "$job")" "$job: 0"
+		for options in $jits; do
+			assert_equal "$job $options: $(noted "$job" "$options")" "$job $options: 1"
+		done
+	done
+}
+
+@test "YJIT stands aside only once the program has turned it on" {
+	need_resuming_yjit
+	assert_equal "$(noted calls --yjit-disable)" 0
+	assert_equal "$(noted calls --yjit-disable -e RubyVM::YJIT.enable)" 1
 }
 
 # It prints whether it is running as compiled code, before and after each trace.
