@@ -1,7 +1,8 @@
 #include "report/stacks.h"
 
-#include <json.h>
+#include <inttypes.h>
 
+#include "report/json.h"
 #include "report/report.h"
 #include "util/text.h"
 
@@ -41,57 +42,56 @@ void ps_snapshot_write_text(FILE *out, const struct ps_snapshot *snapshot)
 	}
 }
 
-static void add_text(struct json_object *object, const char *key, const char *text)
+static void write_text(FILE *out, const char *before, const char *text)
 {
 	PS_AUTO_FREE char *escaped = text ? ps_escape(text) : NULL;
 
-	json_object_object_add(object, key, escaped ? json_object_new_string(escaped) : NULL);
+	fputs(before, out);
+	if (escaped)
+		ps_json_string(out, escaped, false);
+	else
+		fputs("null", out);
 }
 
-static struct json_object *frame_json(const struct ps_activation *frame)
+static void write_frame(FILE *out, const struct ps_activation *frame)
 {
-	struct json_object *object = json_object_new_object();
-
-	add_text(object, "sub", frame->label);
-	add_text(object, "file", frame->file);
-	json_object_object_add(object, "line", json_object_new_int64(frame->line));
+	write_text(out, " { \"sub\": ", frame->label);
+	write_text(out, ", \"file\": ", frame->file);
+	fprintf(out, ", \"line\": %" PRId64, frame->line);
 	if (frame->function) {
-		add_text(object, "name", frame->function->name);
-		add_text(object, "package", frame->function->package);
+		write_text(out, ", \"name\": ", frame->function->name);
+		write_text(out, ", \"package\": ", frame->function->package);
 	}
-	return object;
+	fputs(" }", out);
 }
 
-static struct json_object *thread_json(const struct ps_backtrace *thread)
+static void write_thread(FILE *out, const struct ps_backtrace *thread)
 {
-	struct json_object *object = json_object_new_object(), *frames = json_object_new_array();
-
-	json_object_object_add(object, "tid",
-			       thread->tid ? json_object_new_int(thread->tid) : NULL);
-	add_text(object, "name", thread->name);
-	json_object_object_add(object, "main", json_object_new_boolean(thread->main));
-	add_text(object, "state", thread->state);
-	add_text(object, "error", thread->fault);
-	json_object_object_add(object, "truncated", json_object_new_boolean(thread->truncated));
-	for (size_t i = 0; i < thread->frame_count; i++)
-		json_object_array_add(frames, frame_json(&thread->frames[i]));
-	json_object_object_add(object, "frames", frames);
-	return object;
+	if (thread->tid)
+		fprintf(out, " { \"tid\": %d", (int)thread->tid);
+	else
+		fputs(" { \"tid\": null", out);
+	write_text(out, ", \"name\": ", thread->name);
+	fprintf(out, ", \"main\": %s", thread->main ? "true" : "false");
+	write_text(out, ", \"state\": ", thread->state);
+	write_text(out, ", \"error\": ", thread->fault);
+	fprintf(out, ", \"truncated\": %s, \"frames\": [", thread->truncated ? "true" : "false");
+	for (size_t i = 0; i < thread->frame_count; i++) {
+		fputs(i ? "," : "", out);
+		write_frame(out, &thread->frames[i]);
+	}
+	fputs(" ] }", out);
 }
 
 void ps_snapshot_write_json(FILE *out, const struct ps_snapshot *snapshot)
 {
-	struct json_object *object = json_object_new_object(), *threads = json_object_new_array();
-
-	json_object_object_add(object, "format", json_object_new_int(FORMAT));
-	add_text(object, "kind", "stack");
-	json_object_object_add(object, "pid", json_object_new_int(snapshot->pid));
-	add_text(object, "language", snapshot->language);
-	for (size_t i = 0; i < snapshot->thread_count; i++)
-		json_object_array_add(threads, thread_json(&snapshot->threads[i]));
-	json_object_object_add(object, "threads", threads);
-	fprintf(out, "%s\n",
-		json_object_to_json_string_ext(object, JSON_C_TO_STRING_SPACED |
-							       JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(object);
+	fprintf(out, "{ \"format\": %d, \"kind\": \"stack\", \"pid\": %d", FORMAT,
+		(int)snapshot->pid);
+	write_text(out, ", \"language\": ", snapshot->language);
+	fputs(", \"threads\": [", out);
+	for (size_t i = 0; i < snapshot->thread_count; i++) {
+		fputs(i ? "," : "", out);
+		write_thread(out, &snapshot->threads[i]);
+	}
+	fputs(" ] }\n", out);
 }
