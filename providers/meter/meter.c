@@ -136,6 +136,7 @@ struct meter_lane {
     struct meter_clock *clock; /* NULL unless calls are timed */
     struct meter_tables tables;
     struct meter_stack *stack;
+    const void *hints[2]; /* for the interpreter's own use */
 };
 
 /* Memory that grows without moving: each extent is as large as all before. */

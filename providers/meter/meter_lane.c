@@ -105,7 +105,7 @@ meter_claim_lane(uintptr_t wanted)
         return NULL;
     }
     lane->stack = NULL;
-    lane->stack_id = NULL;
+    lane->stack_id = lane->hints[0] = lane->hints[1] = NULL;
     lane->top = &meter_no_frame;
     lane->lease = &meter.pool->lease;
     meter_set_owner(lane, wanted);

@@ -171,13 +171,30 @@ S_meter_release_at_exit(pTHX)
     RESTORE_ERRNO;
 }
 
-/* The stackinfo that is PLACE, or else the lowest one. */
+/* The stackinfo that is the top frame's place, or else the lowest one.  When
+ * there is no room for frames that can be far below, so the lane remembers the
+ * last one that had it far below. */
+
+#define DTRACE_FAR 16
 
 static const PERL_SI *
-S_meter_find_place(const PERL_SI *si, const void *place)
+S_meter_find_place(struct meter_lane *lane, const PERL_SI *from)
 {
-    while (si != place && si->si_prev)
-        si = si->si_prev;
+    const PERL_SI *const place = (const PERL_SI *)lane->top->place;
+    const PERL_SI *si = from;
+    const PERL_SI *above = from->si_next;
+    bool is_known = FALSE;
+    size_t steps;
+
+    for (steps = 0; si != place && si->si_prev; steps++) {
+        is_known |= above && above == lane->hints[1] && place == lane->hints[0];
+        above = si;
+        si = is_known && steps > DTRACE_FAR ? place : si->si_prev;
+    }
+    if (si == place && steps > DTRACE_FAR) {
+        lane->hints[0] = place;
+        lane->hints[1] = from;
+    }
     return si;
 }
 
@@ -201,7 +218,7 @@ S_meter_settle(pTHX_ I32 level)
     for (;;) {
         const struct meter_frame *const top = lane->top;
 
-        si = S_meter_find_place(PL_curstackinfo, top->place);
+        si = S_meter_find_place(lane, PL_curstackinfo);
         if (si == top->place && (si != PL_curstackinfo || top->level <= level))
             return lane;
         if (si != top->place && si != lane->stack_id) {

@@ -121,6 +121,20 @@ tracer_has_memory() {
 	expect '[.exact, counts("work")]' '[true,[2000,2000]]'
 }
 
+@test "a meter that waits too long for a stopped tracer stops, and that is said" {
+	need_perl
+	start_target "$PERL_BIN" -e "$ROUNDS_IN_PERL"
+	start_tracer calls -p "$TARGET" -o r.json
+	kill -STOP "$TRACER"
+	round 1
+	is_metered "$TARGET"
+	works_unmetered() { proceed && is_unmetered "$TARGET"; }
+	wait_until works_unmetered
+	kill -CONT "$TRACER"
+	stop_tracer
+	expect '[.lost, f("work").calls >= 1000]' '[{"late_tracer":1},true]'
+}
+
 @test "tracers come and go while threads and Ractors are busy" {
 	local program calls
 	need_perl && need_ruby

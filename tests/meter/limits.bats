@@ -57,6 +57,13 @@ need_x86_64() {
 	(($(tail -n 1 after.out) - plain < 2000 && $(tail -n 1 target.out) - plain < 2000))
 }
 
+@test "threads that make the tables grow side by side lose nothing" {
+	record_perl calls 'use threads; sub tree { $_[0] or return; $_->($_[0] - 1) for \&one, \&other } sub one { &tree } sub other { &tree }
+		$_->join for map { threads->create(\&tree, 11) } 1 .. 8'
+	expect_metered
+	expect '[counts("tree"), counts("one")]' '[[32760,32760],[16376,16376]]'
+}
+
 @test "a short program whose meter cannot start says why, and is counted once" {
 	need_perl
 	AS=("${NO_PRIVILEGE[@]}")
@@ -129,6 +136,9 @@ need_x86_64() {
 	AS=(timeout -s KILL 100)
 	record_perl calls "$DOWN down(299_999)" --table-size 16
 	expect '[.exact, ([.functions[].calls] | add)]' '[false,300000]'
+	record calls --table-size 16 -- prlimit --stack=$((1 << 30)) "$PERL_BIN" -e 'use overload "+" => sub { $_[0] + ($_[1] - 1) if $_[1] };
+		(bless []) + 299_999'
+	expect '[.exact, ([.functions[].calls] | add) >= 300000]' '[false,true]'
 	RUBY_THREAD_VM_STACK_SIZE=100000000 record_ruby calls 'def down(n); down(n - 1) if n > 0; end; down(299_999)' --table-size 16
 	expect '[.exact, ([.functions[].calls] | add) >= 300000]' '[false,true]'
 }

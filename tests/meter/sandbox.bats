@@ -74,6 +74,16 @@ XS='require DynaLoader; DynaLoader::dl_install_xsub("confine",
 	expect 'counts("work")' '[10,10]'
 }
 
+@test "a ticket that has not been read is taken back when the tracer leaves" {
+	need_perl && make_library -DWAITS
+	start_target "$PERL_BIN" -e "$XS"' $| = 1; sub work {} confine(print "ready\n"); work()'
+	wait_until target_is_waiting
+	start_tracer calls -p "$TARGET"
+	stop_tracer
+	proceed
+	wait "$TARGET"
+}
+
 @test "Perl: a filter from XS, and then threads, a fork and execs" {
 	make_library
 	record_perl calls "use threads; $XS"' sub work {} confine(); $_->join for map { threads->create(\&work) } 1 .. 3;
@@ -134,5 +144,8 @@ XS='require DynaLoader; DynaLoader::dl_install_xsub("confine",
 	AS=("${NO_PRIVILEGE[@]}")
 	run -0 record_perl calls "$XS"' confine(); exit(system($^X, "-e", "sub work {} work()") != 0)'
 	assert_contains "$output" 'seccomp filter'
+	expect .lost.untraced_processes 1
+	need_ruby && make_library -DMAY_NAME_THREADS
+	run -0 record_perl calls "$XS"' confine(); exit(system($ENV{RUBY_BIN}, "--disable-gems", "-e", 1) != 0)'
 	expect .lost.untraced_processes 1
 }

@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "source/meter/mailbox.h"
+#include "source/meter/refusal.h"
 
 /* These keep rounds, and searches of /proc, to a small share of the time. */
 #define NS_FOR_A_SLICE 100000

@@ -7,9 +7,7 @@
 #include <sys/file.h>
 
 #include "source/meter/owner.h"
-#include "target/advice.h"
 #include "target/process.h"
-#include "target/rights.h"
 #include "target/thread.h"
 
 #define OVERFLOW_UID 65534
@@ -102,33 +100,68 @@ static bool deliver(int memory, const struct meter_ticket *ticket, const uint64_
 	       put(memory, "\1", 1, addresses[1]);
 }
 
-/* Fails if the meter has read the ticket meanwhile. */
-static bool take_back(int memory, uint64_t box)
-{
+/* A mailbox in a process: the descriptor of its memory, and the addresses of the box and bells. */
+struct access {
+	int memory;
+	uint64_t addresses[3];
 	struct meter_mailbox found;
+};
 
-	return pread(memory, &found, sizeof(found), (off_t)box) == sizeof(found) &&
-	       found.answered != found.ticket.secret &&
-	       put(memory, &found.answered, sizeof(found.answered),
-		   box + offsetof(struct meter_ticket, secret));
+static void close_access(struct access *access)
+{
+	ps_closep(&access->memory);
+}
+
+static bool look(struct access *access)
+{
+	return pread(access->memory, &access->found, sizeof(access->found),
+		     (off_t)access->addresses[0]) == sizeof(access->found);
 }
 
 /* The descriptor comes before the addresses: after an exec it leads nowhere, and not to the new
- * program. Its lock keeps two tracers from writing at once. */
+ * program. Its lock keeps two tracers from writing at once. Success is PS_RING_RUNG. */
+static enum ps_ring open_access(struct access *access, const struct ps_mailbox *mailbox, pid_t pid)
+{
+	*access = (struct access){.memory = ps_process_open(pid, "mem", O_RDWR),
+				  .addresses = {mailbox->box, mailbox->bell, mailbox->call_bell}};
+	if (access->memory < 0)
+		return errno == EACCES || errno == EPERM ? PS_RING_DENIED : PS_RING_UNMAPPED;
+	if (flock(access->memory, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+		return PS_RING_BUSY;
+	return ps_process_locate(pid, mailbox->file, access->addresses,
+				 PS_COUNT(access->addresses)) &&
+			       look(access)
+		       ? PS_RING_RUNG
+		       : PS_RING_UNMAPPED;
+}
+
+/* Fails if the meter has read the ticket meanwhile. */
+static bool take_back(struct access *access, uint64_t secret)
+{
+	const struct meter_mailbox *found = &access->found;
+
+	return look(access) && found->ticket.secret == secret && found->answered != secret &&
+	       put(access->memory, &found->answered, sizeof(found->answered),
+		   access->addresses[0] + offsetof(struct meter_ticket, secret));
+}
+
+void ps_mailbox_withdraw(const struct ps_mailbox *mailbox, pid_t pid, uint64_t secret)
+{
+	PS_CLEANUP(close_access) struct access access;
+
+	if (open_access(&access, mailbox, pid) == PS_RING_RUNG)
+		take_back(&access, secret);
+}
+
 enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
 			     struct meter_ticket ticket, struct ps_listener *listener, int *error)
 {
-	PS_AUTO_CLOSE int memory = ps_process_open(pid, "mem", O_RDWR);
-	uint64_t addresses[] = {mailbox->box, mailbox->bell, mailbox->call_bell};
-	struct meter_mailbox found;
+	PS_CLEANUP(close_access) struct access access;
+	enum ps_ring result = open_access(&access, mailbox, pid);
+	const struct meter_mailbox found = access.found;
 
-	if (memory < 0)
-		return errno == EACCES || errno == EPERM ? PS_RING_DENIED : PS_RING_UNMAPPED;
-	if (flock(memory, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
-		return PS_RING_BUSY;
-	if (!ps_process_locate(pid, mailbox->file, addresses, PS_COUNT(addresses)) ||
-	    pread(memory, &found, sizeof(found), (off_t)addresses[0]) != sizeof(found))
-		return PS_RING_UNMAPPED;
+	if (result != PS_RING_RUNG)
+		return result;
 
 	bool is_answered = found.answered == found.ticket.secret;
 	bool is_ours = found.ticket.secret == ticket.secret;
@@ -146,7 +179,7 @@ enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
 
 	ticket.uid = uid_there(pid);
 	if (!(ticket.flags & METER_SANDBOX_2) && ps_has_own_sandbox(pid)) {
-		if (is_ours && !take_back(memory, addresses[0]))
+		if (is_ours && !take_back(&access, ticket.secret))
 			return PS_RING_HAS_TICKET;
 		return PS_RING_SANDBOXED;
 	}
@@ -154,68 +187,5 @@ enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
 		return PS_RING_HAS_TICKET;
 	if (!is_in_reach)
 		return PS_RING_UNREACHABLE;
-	return deliver(memory, &ticket, addresses) ? PS_RING_RUNG : PS_RING_UNMAPPED;
-}
-
-static const char *remedy(int error)
-{
-	switch (error) {
-	case ENOMEM:
-		return "it is too near its limit on address space or data; raise `ulimit -v` or "
-		       "`-d`";
-	case ENOLCK:
-		return "it locks its memory, and is too near its limit on that; raise `ulimit -l`";
-	case EFBIG:
-		return "raise its limit on file size, `ulimit -f`";
-	case EMFILE:
-		return "raise its limit on open files, `ulimit -n`";
-	case EACCES:
-		return "it belongs to another user, or is in another user namespace; use -p on it";
-	case ECONNREFUSED:
-		return "it is in another network namespace; use -p on a process there";
-	case EAGAIN:
-		return "too many processes were waiting for the tracer, which was stopped or slow";
-	case EUSERS:
-		return "too many forks were alive or waiting to be read; `ulimit -f` lowers that "
-		       "number";
-	default:
-		return "check its limits on files and memory";
-	}
-}
-
-char *ps_ring_sentence(enum ps_ring result, pid_t pid, int error)
-{
-	PS_AUTO_FREE char *who = pid ? ps_format("process %d", (int)pid) : ps_strdup("a process");
-	PS_AUTO_FREE char *advice = NULL;
-
-	switch (result == PS_RING_REFUSED && error == EPERM ? PS_RING_SANDBOXED : result) {
-	case PS_RING_DENIED:
-		advice = ps_ptrace_advice(pid);
-		return ps_format("%s may not be ptraced by this user, which the meter needs: %s",
-				 who, advice);
-	case PS_RING_BUSY:
-		return ps_format(
-			"the meter of %s is in use by another probesmith: end that one, or "
-			"as root use --via probes",
-			who);
-	case PS_RING_SANDBOXED:
-		return ps_format(
-			"%s has a seccomp filter, which might kill it for the meter's "
-			"system calls: if it allows those in meter-protocol.md, use --via meter",
-			who);
-	case PS_RING_UNREACHABLE:
-		advice = ps_capability_advice(PS_CAP_SYS_ADMIN);
-		return ps_format(
-			"%s is in a network namespace that this user may not enter, so its "
-			"meter cannot answer: %s",
-			who, advice);
-	case PS_RING_OUTDATED:
-		return ps_format("%s limits or locks its memory, and has the meter of probesmith "
-				 "0.1.0, which reserves too much for that: rebuild its interpreter",
-				 who);
-	default:
-		return ps_format(
-			"the meter of %s could not start (%s): %s, or as root use --via probes",
-			who, strerror(error == ENOLCK ? ENOMEM : error), remedy(error));
-	}
+	return deliver(access.memory, &ticket, access.addresses) ? PS_RING_RUNG : PS_RING_UNMAPPED;
 }

@@ -100,6 +100,11 @@ enum ps_ring ps_meter_ring(struct ps_meter *meter, const struct ps_mailbox *mail
 	return ps_mailbox_ring(mailbox, pid, meter->ticket, meter->listener, error);
 }
 
+void ps_meter_withdraw(const struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid)
+{
+	ps_mailbox_withdraw(mailbox, pid, meter->ticket.secret);
+}
+
 static void take_letter(const struct ps_letter *letter, void *context)
 {
 	struct ps_meter *meter = context;

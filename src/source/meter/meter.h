@@ -27,6 +27,9 @@ void ps_meter_reach(struct ps_meter *meter, pid_t pid);
 enum ps_ring ps_meter_ring(struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid,
 			   int *error);
 
+/* Takes back a ticket that has not been read, since a sandbox may come before it is. */
+void ps_meter_withdraw(const struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid);
+
 /*
  * Takes in the meters that have joined, and adds up those whose programs have ended. Call it every
  * few hundredths of a second. News of a fork comes late, and not at all if the child has ended,

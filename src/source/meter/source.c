@@ -202,6 +202,8 @@ static void settle(struct meters *meters, struct process *process)
 		meters->gaps++;
 	else if (process->ended && process->rung_ns && !process->joined)
 		meters->unanswered++;
+	if (!process->ended && process->rung_ns && process->mailbox)
+		ps_meter_withdraw(meters->meter, process->mailbox, process->pid);
 	free(ps_table_take(&meters->processes, (uint64_t)process->pid));
 }
 
