@@ -155,6 +155,10 @@ run_session() {
 
 	watch_target
 	((${#COMMAND[@]} == 0)) || collect_command
+	if ! is_running "$TRACER_PID" && is_running "$PID"; then
+		say "$TRACER ended before its target did, so the report is incomplete"
+		status=1
+	fi
 	if ! finish_tracer; then
 		say "the report is incomplete: $TRACER failed or lost events, or its output could not be written"
 		status=1

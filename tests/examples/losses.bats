@@ -82,6 +82,18 @@ assert_every_sub() {
 	assert_contains "$output" 'map is full' 'the report is incomplete'
 }
 
+@test 'a tracer that something else ends makes it fail' {
+	need_bpftrace
+	need_program pgrep
+	local status=0
+	start_perl 1
+	start_example subs -p "$TARGET"
+	kill "$(pgrep -P "$LAUNCHER" -x bpftrace)"
+	wait "$LAUNCHER" || status=$?
+	assert_equal "$status" 1
+	assert_contains "$(<messages)" 'ended before its target did'
+}
+
 @test 'a full disk makes it fail' {
 	need_bpftrace
 	run -1 "$PROBESMITH" example subs -o /dev/full -- "$PERL_BIN" -e 'sub f {} f()'
@@ -101,7 +113,8 @@ assert_every_sub() {
 	need_perl
 	local message
 	mkdir bin
-	printf '%s\n' '#!/bin/sh' 'echo "Tracing; Ctrl-C ends."' 'echo "$MESSAGE" >&2' >bin/stap
+	printf '%s\n' '#!/bin/sh' 'echo "Tracing; Ctrl-C ends."' 'echo "$MESSAGE" >&2' \
+		'until [ "$1" = -x ]; do shift; done' 'while kill -0 "$2" 2>/dev/null; do sleep 0.05; done' >bin/stap
 	chmod +x bin/stap
 	while read -r message; do
 		MESSAGE=$message PATH=$PWD/bin:$PATH run -1 "$PROBESMITH" example subs -t stap -- "$PERL_BIN" -e 1 </dev/null
