@@ -28,6 +28,7 @@ static const struct rule {
 	{"::SERIAL::", "::__ANON__::(SERIAL::[0-9]+)", .becomes = "SERIAL"}, /* Moose */
 	{"::Sandbox_", "^Eval::Closure::(Sandbox_[0-9]+)", .becomes = "Sandbox"},
 	{"::Sandbox::", "^Mojo::Template::(Sandbox::[0-9a-f]{32})", .becomes = "Sandbox"},
+	{"::Helpers::", "^Mojolicious::Renderer::(Helpers::[0-9a-f]{32})", .becomes = "Helpers"},
 	{"__tilt_", "^(__tilt_[0-9]+)$", .by = TEMPLATE},
 	{"__", "^_.*[^_](___?[0-9]{8,}_[0-9]+)$", .becomes = ""}, /* a view in Rails */
 };
@@ -139,7 +140,7 @@ static bool rename_function(const struct renaming *renaming, const struct ps_fun
 static void note_definer(struct renaming *renaming, const char *class_name, size_t position)
 {
 	const struct ps_function *functions = renaming->recording->functions;
-	const char *digits = class_name ? strstr(class_name, ":0x") : NULL;
+	const char *digits = strstr(class_name, ":0x");
 
 	if (!digits || !is_in_file(&functions[position]))
 		return;
@@ -155,6 +156,25 @@ static void note_definer(struct renaming *renaming, const char *class_name, size
 		ps_index_remove(&renaming->definers, address);
 	}
 	ps_index_add(&renaming->definers, address, position);
+}
+
+/* Defining a method invalidates it, so an invalidation is the place of its class too. */
+static void find_definer(struct renaming *renaming, size_t position)
+{
+	struct ps_recording *recording = renaming->recording;
+	struct ps_path *path = &recording->paths[position];
+	const struct ps_function *function = &recording->functions[path->function];
+	const char *class_name = ps_label(recording, path, PS_CLASS);
+
+	if (!class_name || !ps_value(recording, position, PS_INVALIDATIONS)) {
+		note_definer(renaming, function->package, path->function);
+	} else if (strstr(class_name, ":0x") && is_in_file(function)) {
+		char *placed = rewrite(renaming, class_name, function, "", &(bool){false});
+
+		note_definer(renaming, class_name, path->function);
+		*PS_APPEND(recording->texts, recording->text_count) = placed;
+		path->labels[PS_CLASS] = (uint32_t)recording->text_count;
+	}
 }
 
 static int by_family(const void *left_item, const void *right_item)
@@ -256,16 +276,8 @@ bool ps_rename_generated(struct ps_recording *recording)
 			ps_say("out of memory");
 			exit(EXIT_FAILURE);
 		}
-	for (size_t i = 0; i < recording->path_count; i++) {
-		const struct ps_path *path = &recording->paths[i];
-
-		/* Defining a method invalidates it. */
-		note_definer(&renaming,
-			     ps_value(recording, i, PS_INVALIDATIONS)
-				     ? ps_label(recording, path, PS_CLASS)
-				     : recording->functions[path->function].package,
-			     path->function);
-	}
+	for (size_t i = 0; i < recording->path_count; i++)
+		find_definer(&renaming, i);
 	for (size_t i = 0; i < recording->text_count; i++) {
 		PS_AUTO_FREE char *old = recording->texts[i];
 

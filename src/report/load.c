@@ -227,7 +227,7 @@ static char *check_memory(const char *text, size_t size)
 	size_t need = size + (1 << 20);
 
 	for (size_t i = 0; i < size; i++)
-		need += text[i] == '{' ? 1450 : text[i] == ',' ? 80 : text[i] == ':' ? 24 : 0;
+		need += text[i] == '{' ? 820 : text[i] == ',' ? 88 : text[i] == ':' ? 64 : 0;
 
 	void *room = mmap(NULL, need, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
