@@ -1,6 +1,7 @@
 #include "cli/reporting.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 int ps_parse_count(const struct ps_command *command, const char *option, uint64_t least,
 		   uint64_t most, uint64_t *number)
@@ -32,6 +33,9 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 				      optarg);
 	case PS_OPTION_SORT:
 		reporting->sort = optarg;
+		return 0;
+	case PS_OPTION_CLOCK:
+		reporting->clock = optarg;
 		return 0;
 	case PS_OPTION_FILTER:
 		reporting->view.filter = optarg;
@@ -69,6 +73,21 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	return 0;
 }
 
+static int choose_clock(const struct ps_command *command, enum ps_kind kind,
+			struct ps_reporting *reporting)
+{
+	if (!ps_metrics[ps_kinds[kind].weight].is_clock)
+		return ps_usage_error(command, "--clock is for a profile, which has two");
+	for (size_t i = 0; i < PS_METRICS; i++)
+		if (ps_metrics[i].is_clock &&
+		    strcasecmp(reporting->clock, ps_metrics[i].weight) == 0)
+			reporting->view.clock = i;
+	return reporting->view.clock
+		       ? 0
+		       : ps_usage_error(command, "--clock takes cpu or wall, not '%s'",
+					reporting->clock);
+}
+
 int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
 			struct ps_reporting *reporting)
 {
@@ -77,6 +96,8 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->view.order))
 		return ps_usage_error(command, "--sort takes %s, not '%s'", choices,
 				      reporting->sort);
+	if (reporting->clock && choose_clock(command, kind, reporting))
+		return PS_EXIT_USAGE;
 	if (reporting->output_count == 0)
 		reporting->outputs[reporting->output_count++] = (struct ps_output){.fd = fd};
 	for (size_t i = 0; i < reporting->output_count; i++)

@@ -11,6 +11,7 @@ enum {
 	PS_OPTION_SORT,
 	PS_OPTION_TOP,
 	PS_OPTION_FILTER,
+	PS_OPTION_CLOCK,
 	PS_OPTION_OWN, /* the first that a subcommand may use */
 };
 
@@ -19,6 +20,7 @@ enum {
 	{"output", required_argument, NULL, 'o'}, \
 	{"format", required_argument, NULL, PS_OPTION_FORMAT}, \
 	{"sort", required_argument, NULL, PS_OPTION_SORT}, \
+	{"clock", required_argument, NULL, PS_OPTION_CLOCK}, \
 	{"top", required_argument, NULL, PS_OPTION_TOP}, \
 	{"filter", required_argument, NULL, PS_OPTION_FILTER}
 /* clang-format on */
@@ -27,7 +29,7 @@ struct ps_reporting {
 	struct ps_output outputs[PS_MAX_OUTPUTS];
 	size_t output_count;
 	const struct ps_format *format;
-	const char *sort;
+	const char *sort, *clock;
 	struct ps_view view;
 };
 

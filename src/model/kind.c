@@ -6,6 +6,8 @@ const struct ps_kind_row ps_kinds[PS_KINDS] = {
 	[PS_KIND_CALLS] = {"calls", PS_TREE, .rank = PS_CALLS, .weight = PS_SELF_NS},
 	[PS_KIND_FAULTS] = {"faults", PS_TREE, .rank = PS_FAULTS, .weight = PS_FAULTS},
 	[PS_KIND_CACHE] = {"cache", PS_SITES, .rank = PS_MISSES, .weight = PS_MISSES},
+	[PS_KIND_PROFILE] = {"profile", PS_TREE, .rank = PS_CPU_NS, .weight = PS_CPU_NS,
+			     .is_sampled = true},
 	[PS_KIND_FLOW] = {.name = "flow"},
 };
 
@@ -29,6 +31,8 @@ static size_t list_orders(enum ps_kind kind, enum ps_order *orders)
 	size_t count = 0;
 
 	for (size_t i = 0; i < shown.count; i++) {
+		if (i && ps_metrics[shown.items[i]].is_clock)
+			continue;
 		orders[count++] = PS_BY_OWN + shown.items[i];
 		if (ps_metrics[shown.items[i]].total)
 			orders[count++] = PS_BY_TOTAL + shown.items[i];

@@ -8,6 +8,7 @@ enum ps_kind {
 	PS_KIND_CALLS,
 	PS_KIND_FAULTS,
 	PS_KIND_CACHE,
+	PS_KIND_PROFILE,
 	PS_KIND_FLOW,
 	PS_KINDS,
 };
@@ -25,6 +26,7 @@ extern const struct ps_kind_row {
 	} shape;
 	enum ps_metric rank;   /* what tables are sorted by, unless the user chooses */
 	enum ps_metric weight; /* what graphs and comparisons go by */
+	bool is_sampled;       /* it has a rate, lines and labels, and its figures are estimates */
 } ps_kinds[PS_KINDS];
 
 extern const struct ps_metric_row {
@@ -43,6 +45,7 @@ extern const struct ps_metric_row {
 	} adds;
 	unsigned parts; /* if it is not measured, the earlier metrics of which it is the sum */
 	bool is_event;	/* a loss is counted in these */
+	bool is_clock;	/* a view shows one of these, which --clock chooses by its weight */
 	/* The kinds that have it in JSON; in tables; and there but not in pprof. */
 	unsigned kept, shown, background;
 } ps_metrics[PS_METRICS];

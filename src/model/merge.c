@@ -202,6 +202,7 @@ void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *oth
 	struct ps_recording *recording = merger->recording;
 
 	combine(merger, other, false);
+	recording->rate = other->rate ? other->rate : recording->rate;
 	recording->untimed |= other->untimed;
 	recording->global_cache |= other->global_cache;
 	recording->hits_unknown |= other->hits_unknown;

@@ -24,7 +24,14 @@
 	ROW(PS_HITS, "hits", .word = "hits", .weight = "hits", .is_event = true, \
 	    .kept = PS_OF(CACHE), .shown = PS_OF(CACHE)) \
 	ROW(PS_LOOKUPS, "lookups", .kept = 0) \
-	ROW(PS_INVALIDATIONS, "invalidations", .is_event = true)
+	ROW(PS_INVALIDATIONS, "invalidations", .is_event = true) \
+	ROW(PS_CPU_NS, "self_cpu_ns", .total = "total_cpu_ns", .word = "self", .weight = "cpu", \
+	    .unit = PS_NANOSECONDS, .is_clock = true, .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
+	ROW(PS_WALL_NS, "self_wall_ns", .total = "total_wall_ns", .word = "self", .weight = "wall", \
+	    .unit = PS_NANOSECONDS, .is_clock = true, .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
+	ROW(PS_SAMPLES, "samples", .word = "samples", .weight = "samples", .is_event = true, \
+	    .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
+	ROW(PS_CPU_SAMPLES, "cpu_samples", .kept = PS_OF(PROFILE))
 /* clang-format on */
 
 #define PS_METRIC_NAME(metric, ...) metric,

@@ -38,6 +38,7 @@ struct ps_function {
 enum ps_label {
 	PS_PROCESS,
 	PS_THREAD,
+	PS_STATE,
 	PS_CLASS,
 	PS_REASON,
 	PS_LABELS,
@@ -63,7 +64,8 @@ struct ps_recording {
 	char *source, *target;
 	int64_t started; /* in seconds since 1970 */
 	uint64_t duration_ns;
-	bool untimed; /* every time is 0 */
+	uint32_t rate; /* of samples, each second */
+	bool untimed;  /* every time is 0 */
 	bool global_cache, hits_unknown;
 
 	struct ps_tally lost; /* empty if the result is exact */

@@ -23,6 +23,8 @@ static const char *const losses[][2] = {
 			 "took no more memory; raise that limit, and not --table-size"},
 	{"late_tracer", "meters stopped, since the tracer was itself stopped for ten seconds "
 			"before it first answered them"},
+	{"torn_samples", "samples changed while they were read, and were dropped"},
+	{"missed_ticks", "samples were not taken, since the rate could not be held; lower --rate"},
 	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
 	{"table_full", "events found no room in the tables; raise --table-size"},
 	{"unread_tables", "tables could not be read back from the kernel in full"},
@@ -42,6 +44,10 @@ static const char *const losses[][2] = {
 static const char *const notes[][2] = {
 	{"jit_stood_aside", "a JIT stood aside while this was traced, so the counts hold, but the "
 			    "times are not the program's usual ones"},
+	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
+			 "is on the calling line"},
+	{"shared_core", "samples were taken from the target's own core, so on a busy machine "
+			"shares of CPU time are less sure"},
 	{NULL, "a later probesmith can explain this"},
 };
 
@@ -76,6 +82,12 @@ struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
 	size_t threads = recording->silent_thread_count;
 
 	add_tally(&remarks, "inexact", &recording->lost, losses);
+	if (ps_kinds[recording->kind].is_sampled)
+		*PS_APPEND(remarks.lines, remarks.count) =
+			ps_format("note: the figures are estimates, from %" PRIu64
+				  " samples at %" PRIu32 " Hz, %" PRIu64 " of them on a CPU",
+				  recording->totals[PS_SAMPLES], recording->rate,
+				  recording->totals[PS_CPU_SAMPLES]);
 	add_tally(&remarks, "note", &recording->notes, notes);
 	for (size_t i = 0; i < threads && i < THREADS_NAMED; i++)
 		*PS_APPEND(remarks.lines, remarks.count) =

@@ -3,12 +3,33 @@
 
 #include "model/hash.h"
 
+/* For each function, the one that stands for it in a row. */
+static size_t *find_deputies(const struct ps_recording *recording, unsigned keys, uint64_t seed)
+{
+	size_t *deputies = ps_alloc(recording->function_count, sizeof(*deputies));
+	PS_CLEANUP(ps_index_free) struct ps_index files = {0};
+
+	for (size_t i = 0; i < recording->function_count; i++) {
+		if (keys & PS_PER_FUNCTION) {
+			deputies[i] = i;
+		} else if (keys & PS_PER_FILE) {
+			uint64_t key = ps_hash_text(seed, recording->functions[i].file);
+
+			if (ps_index_find(&files, key) == PS_NOWHERE)
+				ps_index_add(&files, key, i);
+			deputies[i] = ps_index_find(&files, key);
+		}
+	}
+	return deputies;
+}
+
 /* Makes the rows, and returns the row of each path. */
 static size_t *group(const struct ps_recording *recording, unsigned keys, struct ps_rows *rows)
 {
 	size_t *row_of = ps_alloc(recording->path_count, sizeof(*row_of));
 	PS_CLEANUP(ps_index_free) struct ps_index index = {0};
 	uint64_t seed = ps_random();
+	PS_AUTO_FREE size_t *deputies = find_deputies(recording, keys, seed);
 
 	if (keys == PS_PER_FUNCTION) {
 		rows->items = ps_alloc(recording->function_count, sizeof(*rows->items));
@@ -20,7 +41,7 @@ static size_t *group(const struct ps_recording *recording, unsigned keys, struct
 	}
 	for (size_t i = 0; i < recording->path_count; i++) {
 		const struct ps_path *path = &recording->paths[i];
-		struct ps_path key = {.function = keys & PS_PER_FUNCTION ? path->function : 0,
+		struct ps_path key = {.function = deputies[path->function],
 				      .line = keys & PS_PER_LINE ? path->line : 0};
 
 		for (size_t label = 0; label < PS_LABELS; label++)
@@ -33,7 +54,9 @@ static size_t *group(const struct ps_recording *recording, unsigned keys, struct
 
 		struct ps_row *row = PS_APPEND(rows->items, rows->count);
 
-		row->function = keys & PS_PER_FUNCTION ? &recording->functions[key.function] : NULL;
+		row->function = keys & (PS_PER_FUNCTION | PS_PER_FILE)
+					? &recording->functions[key.function]
+					: NULL;
 		row->line = key.line;
 		for (size_t label = 0; label < PS_LABELS; label++)
 			row->labels[label] = ps_label(recording, &key, label);
@@ -152,7 +175,7 @@ struct ps_rows ps_rows_make(const struct ps_recording *recording, unsigned keys,
 	}
 	rows.count = kept;
 	ps_sort(rows.items, kept, sizeof(*rows.items),
-		kind->shape == PS_SITES ? by_place : by_name);
+		kind->shape == PS_SITES || keys & PS_PER_FILE ? by_place : by_name);
 	return rows;
 }
 

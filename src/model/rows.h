@@ -7,6 +7,7 @@
 enum {
 	PS_PER_FUNCTION = PS_BIT(PS_LABELS),
 	PS_PER_LINE = PS_BIT(PS_LABELS + 1),
+	PS_PER_FILE = PS_BIT(PS_LABELS + 2), /* the row's function is then any one of that file */
 };
 
 struct ps_row {

@@ -6,11 +6,16 @@
 
 /* The order of the rows, and which of them text shows. The other formats hold them all. */
 struct ps_view {
-	enum ps_order order;
+	enum ps_order order;		 /* writers take it through ps_view_order() */
+	enum ps_metric clock;		 /* or 0, for the kind's own */
 	const struct ps_recording *base; /* to compare with, or NULL */
 	size_t top;			 /* 0 for the default */
 	const char *filter;		 /* or NULL */
 };
+
+/* The metric that graphs and shares go by, and the order of rows, each on the view's clock. */
+enum ps_metric ps_view_weight(const struct ps_view *view, const struct ps_recording *recording);
+enum ps_order ps_view_order(const struct ps_view *view, const struct ps_recording *recording);
 
 bool ps_view_matches(const struct ps_view *view, const char *name, const char *file);
 

@@ -4,6 +4,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum ps_metric ps_view_weight(const struct ps_view *view, const struct ps_recording *recording)
+{
+	return view->clock ? view->clock : ps_kinds[recording->kind].weight;
+}
+
+enum ps_order ps_view_order(const struct ps_view *view, const struct ps_recording *recording)
+{
+	enum ps_order order =
+		view->order ? view->order : PS_BY_OWN + ps_kinds[recording->kind].rank;
+
+	if (order == PS_BY_NAME || !ps_metrics[ps_order_metric(order)].is_clock)
+		return order;
+	return order - ps_order_metric(order) + ps_view_weight(view, recording);
+}
+
 bool ps_view_matches(const struct ps_view *view, const char *name, const char *file)
 {
 	return !view->filter || strcasestr(name, view->filter) ||
