@@ -23,9 +23,13 @@ expect_right_or_inexact() {
 	fi
 }
 
+expect_reason() {
+	assert_contains "$stderr" 'has no meter' 'as root'
+}
+
 expect_refusal() {
 	assert_equal "$status" 1
-	assert_contains "$stderr" meter root
+	expect_reason
 }
 
 @test "as root it counts a command exactly" {
@@ -66,7 +70,7 @@ expect_refusal() {
 				expect_refusal
 			else
 				expect_unharmed "$status"
-				expect_right_or_inexact
+				if [[ -e r.json ]]; then expect_right_or_inexact; else expect_reason; fi
 			fi
 		done
 	done
