@@ -61,6 +61,7 @@ verdicts() {
 
 @test "a sanitizer's report fails the run, though the status and standard error are thrown away" {
 	local fault flags
+	need_root
 	read -ra flags < <(xargs <"$BATS_TEST_DIRNAME/sanitizer-flags")
 	cc "${flags[@]}" -w -o faulty -x c - <<-'END' || skip_or_fail 'this needs GCC with its sanitizers'
 		#include <stdlib.h>
