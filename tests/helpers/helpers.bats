@@ -64,10 +64,16 @@ verdicts() {
 	need_root
 	read -ra flags < <(xargs <"$BATS_TEST_DIRNAME/sanitizer-flags")
 	cc "${flags[@]}" -w -o faulty -x c - <<-'END' || skip_or_fail 'this needs GCC with its sanitizers'
+		#define _GNU_SOURCE
+		#include <sched.h>
 		#include <stdlib.h>
+		#include <sys/wait.h>
+		static char stack[1 << 18];
+		static int leave(void *nothing) { _Exit(0); }
 		int main(int argc, char **argv)
 		{
 			char *volatile bytes = malloc(1);
+			waitpid(clone(leave, stack + sizeof(stack), 0, 0), 0, __WALL);
 			if (*argv[1] == 'h') bytes[1] = 0;
 			if (*argv[1] == 's') argc += 2147483647;
 			if (*argv[1] != 'd') free(bytes);
