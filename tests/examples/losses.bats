@@ -30,15 +30,15 @@ assert_every_sub() {
 	need_bpftrace
 	start_perl "$MANY_SUBS"' $SIG{USR1} = sub { many(); print "called\n" }'
 	setsid "$PROBESMITH" example subs -p "$TARGET" >report 2>messages 3>&- 4>&- &
-	LAUNCHER=$!
+	local group=$!
 	wait_until grep -qs attached messages
 	kill -USR1 "$TARGET"
 	wait_until grep -qs called output
 	until grep -q 'returned from' report; do
-		kill -TERM -- "-$LAUNCHER"
+		kill -TERM -- "-$group"
 		sleep 0.1
 	done
-	wait "$LAUNCHER"
+	wait "$group"
 	assert_every_sub report
 }
 
