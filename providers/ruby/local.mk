@@ -9,6 +9,7 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes.c \
 	providers/ruby/vm_probes.h \
 	providers/ruby/vm_probes_cache.c \
+	providers/ruby/vm_probes_clear.c \
 	providers/ruby/vm_probes_jit.c \
 	providers/ruby/vm_probes_layout.c \
 	providers/ruby/vm_probes_lookup.c \
