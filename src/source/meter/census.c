@@ -4,8 +4,10 @@
 
 #include "source/meter/refusal.h"
 
-/* These keep rounds, and searches of /proc, to a small share of the time. */
-#define NS_FOR_A_SLICE 100000
+/* These keep rounds, looks at each process, and searches of /proc to a small share of the time. */
+#define NS_FOR_A_POOL 200000
+#define NS_FOR_A_SLICE 10000
+#define NS_FOR_A_LOOK 500000
 #define SEARCH_SHARE 50
 
 /* A process that is killed is billed until that is noticed, but for no longer than this. */
@@ -73,8 +75,10 @@ void ps_census_cut_off(struct ps_census *census, pid_t pid)
 {
 	struct ps_slice *slice = ps_table_get(&census->slices, (uint64_t)pid);
 
-	if (slice)
-		slice->cut_off = MIN(slice->cut_off, ps_clock_now(&census->clock));
+	if (!slice)
+		return;
+	slice->cut_off = MIN(slice->cut_off, ps_clock_now(&census->clock));
+	slice->next_look_ns = 0;
 }
 
 static void retire(struct ps_census *census, struct ps_pool *pool, size_t position,
@@ -131,10 +135,19 @@ static void found(struct ps_census *census, struct ps_slice *slice, uint64_t cut
 }
 
 /* Until there are forks, the pool's end is that of its one process. */
+static bool has_gone(const struct ps_census *census, struct ps_slice *slice, uint64_t now)
+{
+	if (!slice->owner.pid || !slice->pool->head.forks || now < slice->next_look_ns)
+		return slice->is_over;
+	slice->next_look_ns = now + NS_FOR_A_LOOK * census->slices.count;
+	return ps_owner_has_gone(&slice->owner);
+}
+
 static void go_through(struct ps_census *census, struct ps_pool *pool,
 		       const struct ps_image_reading *reading, struct sought *sought)
 {
 	const uint64_t cut_off = with_grace(reading, reading->end);
+	const uint64_t now = ps_now_ns();
 	const size_t old_count = pool->slice_count;
 
 	look(census, pool, false);
@@ -145,8 +158,7 @@ static void go_through(struct ps_census *census, struct ps_pool *pool,
 		if (slice->is_sought &&
 		    (owner->pid || (i >= old_count && ps_owner_is(owner, (pid_t)owner->own_pid))))
 			found(census, slice, cut_off);
-		else if (slice->is_over ||
-			 (owner->pid && pool->head.forks && ps_owner_has_gone(owner)))
+		else if (has_gone(census, slice, now))
 			retire(census, pool, i, reading);
 		else if (slice->is_sought)
 			*PS_APPEND(sought->owners, sought->count) = owner;
@@ -193,7 +205,7 @@ static void go_round(struct ps_census *census, struct sought *sought)
 			retire_pool(census, i, &reading);
 		} else {
 			go_through(census, pool, &reading, sought);
-			census->next_round_ns += NS_FOR_A_SLICE * MIN(pool->slice_count, 2000);
+			census->next_round_ns += NS_FOR_A_POOL + NS_FOR_A_SLICE * pool->slice_count;
 		}
 	}
 }

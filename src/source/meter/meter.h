@@ -40,7 +40,7 @@ void ps_meter_update(struct ps_meter *meter, ps_meter_news_fn *visit, void *cont
 /* The errno of the METER_REFUSED that is being visited. */
 int ps_meter_refusal(const struct ps_meter *meter);
 
-/* The process has just ended, so its running calls are billed no further. */
+/* The process has just ended or run another program, so its running calls are billed no further. */
 void ps_meter_ended(struct ps_meter *meter, pid_t pid);
 
 /* Whether a meter is counting in that process, or with PID 0 in any. */

@@ -9,8 +9,9 @@ struct ps_slice {
 	struct ps_owner owner;
 	uint64_t serial;
 	uint64_t cut_off; /* the latest tick at which it may have been alive */
+	uint64_t next_look_ns;
 	bool unwanted;
-	bool is_over;	/* it is known to have gone, or never will be */
+	bool is_over;	/* its owner was sought in vain */
 	bool is_sought; /* for its owner's pid */
 };
 

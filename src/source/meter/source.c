@@ -142,6 +142,7 @@ static void execed(struct ps_source *source, pid_t pid, bool by_other_thread)
 	struct process *process = ps_table_get(&meters->processes, (uint64_t)pid);
 
 	(void)by_other_thread;
+	ps_meter_ended(meters->meter, pid);
 	if (!process)
 		return;
 	meters->unseen -= process->held && process->mailbox;
