@@ -108,10 +108,11 @@ const struct ps_command ps_report_command = {
 	.summary = "make any report from a recording, or compare two",
 	.run = run_report,
 	.usage = "[OPTIONS] FILE.json",
-	.help = "Makes a report from a recording of calls, faults or cache; - is standard input.\n\n"
+	.help = "Makes a report from a recording of calls, faults, cache or profile; - is standard input.\n\n"
 		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
 		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
 		"      --base FILE      show what has changed since this recording\n"
+		"      --clock CLOCK    for a profile: cpu, which is the default, or wall\n"
 		"      --top N          show N rows of text\n"
 		"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n"
 		"      --sort KEY       as for the command that made the recording\n",

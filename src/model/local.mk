@@ -1,10 +1,12 @@
 src_libprobesmith_la_SOURCES += \
 	src/model/code.c src/model/code.h \
+	src/model/fold.c src/model/fold.h \
 	src/model/hash.h \
 	src/model/kind.c src/model/kind.h \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.h \
 	src/model/names.c src/model/names.h \
+	src/model/quotes.c \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \

@@ -5,6 +5,8 @@
 
 #include "util/text.h"
 
+const char *const ps_label_names[] = {"process", "thread", "state", "class", "reason"};
+
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count)
 {
 	*PS_APPEND(tally->items, tally->count) = (struct ps_count){ps_strdup(name), count};
@@ -149,6 +151,11 @@ void ps_recording_free(struct ps_recording *recording)
 		free(recording->silent_threads[i].label);
 		free(recording->silent_threads[i].file);
 	}
+	for (size_t i = 0; i < recording->listing_count; i++) {
+		free(recording->listing[i].file);
+		free(recording->listing[i].code);
+	}
+	free(recording->listing);
 	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);
 	free(recording->silent_threads);

@@ -44,6 +44,8 @@ enum ps_label {
 	PS_LABELS,
 };
 
+extern const char *const ps_label_names[PS_LABELS];
+
 /* A stack, which is a location under the stack of its callers; and the labels of its values. */
 struct ps_path {
 	size_t parent; /* an earlier path, or PS_NOWHERE */
@@ -57,6 +59,12 @@ struct ps_silent_thread {
 	uint64_t pid, tid, cpu_ns;
 	char *label, *file;
 	int64_t line;
+};
+
+struct ps_source_line {
+	char *file;
+	int64_t line;
+	char *code; /* NULL if it could not be read */
 };
 
 struct ps_recording {
@@ -79,6 +87,9 @@ struct ps_recording {
 	size_t function_count, path_count, text_count;
 	uint64_t *values[PS_METRICS]; /* one for each path; NULL while all are 0 */
 	uint64_t totals[PS_METRICS];  /* of the paths, and of what has no place */
+
+	struct ps_source_line *listing; /* around the hottest lines of a profile */
+	size_t listing_count;
 };
 
 void ps_recording_free(struct ps_recording *recording);
@@ -132,12 +143,13 @@ void ps_function_free(struct ps_function *function);
 /* Such as " (lib/A.pm:12)", or empty if there is no file. */
 char *ps_place(const char *file, int64_t line);
 
-/* A line of source that a report would show, and where to put it. The line holds NAME. */
+/* A line of source that a report would show, and where to put it. The line holds NAME, unless that
+ * is empty. */
 struct ps_quote {
 	const char *file, *name;
 	int64_t line;
 	char **code;
 };
 
-/* Fills QUOTES with those that matter most, and returns how many. */
+/* Fills QUOTES with those that matter most, and returns how many. Call it once. */
 size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most);

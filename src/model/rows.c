@@ -208,17 +208,13 @@ static void add_tallies(struct ps_rows *sites, const struct ps_recording *record
 	}
 }
 
-static struct ps_rows find_sites(const struct ps_recording *recording, enum ps_order order)
-{
-	return ps_rows_make(recording, PS_PER_FUNCTION, PS_BIT(PS_HITS) | PS_BIT(PS_MISSES), order);
-}
-
 struct ps_rows ps_rows_main(const struct ps_recording *recording, enum ps_order order)
 {
 	if (ps_kinds[recording->kind].shape != PS_SITES)
 		return ps_rows_make(recording, PS_PER_FUNCTION, 0, order);
 
-	struct ps_rows sites = find_sites(recording, order);
+	struct ps_rows sites = ps_rows_make(recording, PS_PER_FUNCTION,
+					    PS_BIT(PS_HITS) | PS_BIT(PS_MISSES), order);
 
 	add_tallies(&sites, recording, PS_CLASS, PS_LOOKUPS);
 	add_tallies(&sites, recording, PS_REASON, PS_MISSES);
@@ -229,19 +225,6 @@ struct ps_rows ps_rows_invalidations(const struct ps_recording *recording)
 {
 	return ps_rows_make(recording, PS_PER_FUNCTION | PS_BIT(PS_CLASS), PS_BIT(PS_INVALIDATIONS),
 			    PS_BY_OWN + PS_INVALIDATIONS);
-}
-
-size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most)
-{
-	PS_AUTO_ROWS struct ps_rows sites = find_sites(recording, PS_BY_OWN + PS_MISSES);
-	size_t count = 0;
-
-	for (; count < sites.count && count < most && sites.items[count].rank; count++) {
-		struct ps_function *site = (struct ps_function *)sites.items[count].function;
-
-		quotes[count] = (struct ps_quote){site->file, site->name, site->line, &site->code};
-	}
-	return count;
 }
 
 void ps_rows_free(struct ps_rows *rows)

@@ -51,8 +51,10 @@ static void write_totals(FILE *out, const struct ps_recording *old, const struct
 		    !ps_is_known(new, i))
 			continue;
 
-		PS_AUTO_FREE char *name = ps_decimals(i) ? ps_format("%s ms:", metric->word)
-							 : ps_format("%s:", metric->name);
+		PS_AUTO_FREE char *name =
+			ps_decimals(i) ? ps_format("%s ms:",
+						   metric->is_clock ? metric->weight : metric->word)
+				       : ps_format("%s:", metric->name);
 
 		for (char *at = name; (at = strchr(at, '_'));)
 			*at = ' ';
@@ -117,11 +119,12 @@ static void write_table(FILE *out, const struct ps_changes *changes, const enum 
 
 void ps_write_changes(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	enum ps_metric weight = ps_kinds[recording->kind].weight;
+	enum ps_metric weight = ps_view_weight(view, recording);
 	struct ps_metric_list shown = ps_metrics_shown(recording->kind, weight);
 	bool comparable = ps_is_known(recording, weight) && ps_is_known(view->base, weight);
 	enum ps_order count = PS_BY_OWN + shown.items[shown.count - 1];
-	enum ps_order columns[] = {view->order < PS_BY_OWN ? PS_BY_OWN + weight : view->order,
+	enum ps_order columns[] = {view->order < PS_BY_OWN ? PS_BY_OWN + weight
+							   : ps_view_order(view, recording),
 				   count};
 	struct ps_rows sides[] = {ps_rows_main(view->base, PS_BY_NAME),
 				  ps_rows_main(recording, PS_BY_NAME)};
@@ -131,7 +134,8 @@ void ps_write_changes(FILE *out, const struct ps_recording *recording, const str
 		columns[0] = count;
 		columns[1] = PS_BY_OWN + weight;
 	}
-	leave_out_top_level(sides, left_out);
+	if (!ps_kinds[recording->kind].is_sampled)
+		leave_out_top_level(sides, left_out);
 	ps_write_losses(out, view->base, "the base is ");
 	ps_write_losses(out, recording, "");
 	write_totals(out, view->base, recording, left_out);

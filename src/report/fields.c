@@ -22,16 +22,21 @@ json_object *ps_get(struct ps_fields *fields, json_object *object, const char *k
 	return NULL;
 }
 
+int64_t ps_as_number(struct ps_fields *fields, json_object *value, const char *key, int64_t least,
+		     int64_t most)
+{
+	int64_t number = json_object_get_int64(value);
+
+	if (json_object_is_type(value, json_type_int) && number >= least && number <= most)
+		return number;
+	ps_field_is_wrong(fields, key);
+	return 0;
+}
+
 /* json-c reads any greater number as the greatest. */
 uint64_t ps_as_count(struct ps_fields *fields, json_object *value, const char *key)
 {
-	int64_t count =
-		json_object_is_type(value, json_type_int) ? json_object_get_int64(value) : -1;
-
-	if (count >= 0 && count < INT64_MAX)
-		return (uint64_t)count;
-	ps_field_is_wrong(fields, key);
-	return 0;
+	return (uint64_t)ps_as_number(fields, value, key, 0, INT64_MAX - 1);
 }
 
 uint64_t ps_get_count(struct ps_fields *fields, json_object *object, const char *key)
@@ -49,14 +54,21 @@ bool ps_get_flag(struct ps_fields *fields, json_object *object, const char *key)
 	return json_object_get_boolean(ps_get(fields, object, key, json_type_boolean, true));
 }
 
-char *ps_get_text(struct ps_fields *fields, json_object *object, const char *key, bool required)
+char *ps_as_text(struct ps_fields *fields, json_object *value, const char *key)
 {
-	json_object *value = ps_get(fields, object, key, json_type_string, required);
-	const char *text = value ? json_object_get_string(value) : "";
+	bool is_text = json_object_is_type(value, json_type_string);
+	const char *text = is_text ? json_object_get_string(value) : "";
 
-	if (value && strlen(text) != (size_t)json_object_get_string_len(value))
+	if (!is_text || strlen(text) != (size_t)json_object_get_string_len(value))
 		ps_field_is_wrong(fields, key);
 	return ps_escape(text);
+}
+
+char *ps_get_text(struct ps_fields *fields, json_object *object, const char *key, bool required)
+{
+	json_object *value = json_object_object_get(object, key);
+
+	return value || required ? ps_as_text(fields, value, key) : ps_strdup("");
 }
 
 void ps_get_tally(struct ps_fields *fields, json_object *object, const char *key,

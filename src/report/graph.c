@@ -4,7 +4,6 @@
 
 #include "model/merge.h"
 #include "model/names.h"
-#include "model/rows.h"
 
 static const uint64_t nothing[PS_METRICS];
 
@@ -17,7 +16,7 @@ static size_t add_frame(struct ps_merger *merger, const char *title, const char 
 }
 
 static void add_tree(struct ps_merger *merger, const struct ps_recording *recording,
-		     const struct ps_rows *rows)
+		     const struct ps_rows *rows, bool detailed)
 {
 	PS_AUTO_FREE size_t *frames = ps_rows_positions(rows, recording);
 	PS_AUTO_FREE size_t *placed = ps_alloc(recording->path_count, sizeof(*placed));
@@ -36,6 +35,7 @@ static void add_tree(struct ps_merger *merger, const struct ps_recording *record
 		const struct ps_path *path = &recording->paths[i];
 		size_t parent = path->parent == PS_NOWHERE ? PS_NOWHERE : placed[path->parent];
 		uint64_t values[PS_METRICS];
+		const char *labels[PS_LABELS];
 
 		depths[i] = parent == PS_NOWHERE ? 1 : depths[path->parent] + 1;
 		if (depths[i] >= PS_GRAPH_DEPTH)
@@ -44,7 +44,10 @@ static void add_tree(struct ps_merger *merger, const struct ps_recording *record
 			parent = ps_merge_path(merger, parent, deeper, nothing);
 		for (size_t metric = 0; metric < PS_METRICS; metric++)
 			values[metric] = ps_value(recording, i, metric);
-		placed[i] = ps_merge_path(merger, parent, frames[path->function], values);
+		for (size_t label = 0; label < PS_LABELS; label++)
+			labels[label] = detailed ? ps_label(recording, path, label) : NULL;
+		placed[i] = ps_merge_sample(merger, parent, frames[path->function],
+					    detailed ? path->line : 0, labels, values);
 	}
 }
 
@@ -82,16 +85,20 @@ static void add_sites(struct ps_merger *merger, const struct ps_recording *recor
 	add_lookups(merger, "miss", unknown, PS_MISSES, all[PS_MISSES] - placed[PS_MISSES]);
 }
 
-struct ps_metric_list ps_graph_make(const struct ps_recording *recording, enum ps_order order,
+struct ps_metric_list ps_graph_make(const struct ps_recording *recording,
+				    const struct ps_view *view, bool detailed,
 				    struct ps_recording *graph)
 {
-	const struct ps_kind_row *kind = &ps_kinds[recording->kind];
 	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(graph, SIZE_MAX);
-	PS_AUTO_ROWS struct ps_rows rows = ps_rows_main(recording, order);
-	struct ps_metric_list shown = ps_metrics_shown(recording->kind, kind->weight),
-			      weights = {0};
+	PS_AUTO_ROWS struct ps_rows rows = ps_rows_main(recording, ps_view_order(view, recording));
+	struct ps_metric_list shown =
+		ps_metrics_shown(recording->kind, ps_view_weight(view, recording));
+	struct ps_metric_list weights = {0};
 
-	(kind->shape == PS_SITES ? add_sites : add_tree)(&merger, recording, &rows);
+	if (ps_kinds[recording->kind].shape == PS_SITES)
+		add_sites(&merger, recording, &rows);
+	else
+		add_tree(&merger, recording, &rows, detailed);
 	for (size_t i = 0; i < shown.count; i++)
 		if (ps_is_known(recording, shown.items[i]) &&
 		    !(ps_metrics[shown.items[i]].background & PS_BIT(recording->kind)))
@@ -99,11 +106,11 @@ struct ps_metric_list ps_graph_make(const struct ps_recording *recording, enum p
 	return weights;
 }
 
-size_t ps_graph_stack(const struct ps_recording *graph, size_t path, uint64_t *functions)
+size_t ps_graph_stack(const struct ps_recording *graph, size_t path, uint64_t *stack)
 {
 	size_t depth = 0;
 
 	for (; path != PS_NOWHERE; path = graph->paths[path].parent)
-		functions[depth++] = graph->paths[path].function;
+		stack[depth++] = path;
 	return depth;
 }

@@ -26,7 +26,8 @@ static void write_remarks(FILE *out, const char *opening, const struct ps_remark
 }
 
 /* The rows of the table of metrics that the script is to show, in the order of their columns. */
-static void write_metrics(FILE *out, const struct ps_recording *recording)
+static void write_metrics(FILE *out, const struct ps_recording *recording,
+			  const struct ps_view *view)
 {
 	struct ps_metric_list shown = ps_metrics_shown(recording->kind, PS_METRICS);
 
@@ -39,10 +40,10 @@ static void write_metrics(FILE *out, const struct ps_recording *recording)
 		fprintf(out,
 			"%s\n{\"name\": \"%s\", \"total\": \"%s\", \"word\": \"%s\", \"weight\": "
 			"\"%s\", "
-			"\"time\": %d, \"leads\": %d, \"parts\": [",
+			"\"time\": %d, \"clock\": %d, \"leads\": %d, \"parts\": [",
 			written++ ? "," : "", metric->name, metric->total ? metric->total : "",
 			metric->word, metric->weight, metric->unit == PS_NANOSECONDS,
-			shown.items[i] == ps_kinds[recording->kind].weight);
+			metric->is_clock, shown.items[i] == ps_view_weight(view, recording));
 		for (size_t part = 0; metric->parts >> part; part++)
 			if (metric->parts & PS_BIT(part))
 				fprintf(out, "\"%s\"%s", ps_metrics[part].name,
@@ -68,7 +69,7 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 		      &remarks, 0, recording->lost.count);
 	write_remarks(out, "id=\"notes\" role=\"note\">", &remarks, recording->lost.count,
 		      remarks.count);
-	write_metrics(out, recording);
+	write_metrics(out, recording, view);
 	fputs("<noscript>This page is drawn by its own script.</noscript>\n"
 	      "<script id=\"recording\" type=\"application/json\">\n",
 	      out);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "model/fold.h"
 #include "report/report.h"
 
 void ps_json_string(FILE *out, const char *text, bool in_page)
@@ -110,6 +111,63 @@ static void write_figures(FILE *out, enum ps_kind kind, const struct ps_row *row
 			write_count(out, ps_metrics[i].total, row->total[i]);
 }
 
+/* A label that no path has gets no array. */
+static void write_locations(FILE *out, const struct ps_recording *recording)
+{
+	const struct ps_path *paths = recording->paths;
+
+	fputs("],\n  \"line\": [", out);
+	for (size_t i = 0; i < recording->path_count; i++)
+		fprintf(out, "%s%" PRId64, i ? "," : "", paths[i].line);
+	for (size_t label = 0; label < PS_LABELS; label++) {
+		size_t first = 0;
+
+		while (first < recording->path_count && !paths[first].labels[label])
+			first++;
+		if (first == recording->path_count)
+			continue;
+		fprintf(out, "],\n  \"%s\": [", ps_label_names[label]);
+		for (size_t i = 0; i < recording->path_count; i++)
+			fprintf(out, "%s%" PRId64, i ? "," : "",
+				(int64_t)paths[i].labels[label] - 1);
+	}
+}
+
+static void write_lines(FILE *out, const struct ps_recording *recording, enum ps_order order)
+{
+	PS_AUTO_RECORDING struct ps_recording folded = {0};
+
+	ps_fold_to_lines(recording, &folded);
+
+	PS_AUTO_ROWS struct ps_rows rows =
+		ps_rows_make(&folded, PS_PER_FILE | PS_PER_LINE, 0, order);
+
+	fputs(",\n \"texts\": [", out);
+	for (size_t i = 0; i < recording->text_count; i++) {
+		fputs(i ? ", " : "", out);
+		write_string(out, recording->texts[i]);
+	}
+	fputs("],\n \"lines\": [", out);
+	for (size_t i = 0; i < rows.count; i++) {
+		fputs(i ? ",\n  {" : "\n  {", out);
+		write_place(out, rows.items[i].function->file, rows.items[i].line);
+		write_figures(out, recording->kind, &rows.items[i]);
+		fputc('}', out);
+	}
+	fputs("],\n \"listing\": [", out);
+	for (size_t i = 0, written = 0; i < recording->listing_count; i++) {
+		const struct ps_source_line *line = &recording->listing[i];
+
+		if (!line->code)
+			continue;
+		fputs(written++ ? ",\n  {" : "\n  {", out);
+		write_place(out, line->file, line->line);
+		write_text(out, "code", line->code);
+		fputc('}', out);
+	}
+	fputc(']', out);
+}
+
 static void write_tree(FILE *out, const struct ps_recording *recording, const struct ps_rows *rows)
 {
 	PS_AUTO_FREE size_t *positions = ps_rows_positions(rows, recording);
@@ -117,6 +175,11 @@ static void write_tree(FILE *out, const struct ps_recording *recording, const st
 
 	if (recording->untimed)
 		fputs(", \"timed\": false", out);
+	if (ps_kinds[recording->kind].is_sampled) {
+		fputs(", \"estimated\": true", out);
+		write_count(out, "rate", recording->rate);
+		write_count(out, "samples", recording->totals[PS_SAMPLES]);
+	}
 	fputs(",\n \"functions\": [", out);
 	for (size_t i = 0; i < rows->count; i++) {
 		fputs(i ? ",\n  {" : "\n  {", out);
@@ -130,6 +193,8 @@ static void write_tree(FILE *out, const struct ps_recording *recording, const st
 	fputs("],\n  \"function\": [", out);
 	for (size_t i = 0; i < recording->path_count; i++)
 		fprintf(out, "%s%zu", i ? "," : "", positions[paths[i].function]);
+	if (ps_kinds[recording->kind].is_sampled)
+		write_locations(out, recording);
 	for (size_t metric = 0; metric < PS_METRICS; metric++) {
 		if (!ps_json_has(recording->kind, metric))
 			continue;
@@ -184,7 +249,7 @@ static void write_sites(FILE *out, const struct ps_recording *recording, const s
 
 void ps_write_json(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
-	PS_AUTO_ROWS struct ps_rows rows = ps_rows_main(recording, view->order);
+	PS_AUTO_ROWS struct ps_rows rows = ps_rows_main(recording, ps_view_order(view, recording));
 
 	ps_json_begin(out, recording);
 	ps_json_outcome(out, recording);
@@ -192,5 +257,7 @@ void ps_write_json(FILE *out, const struct ps_recording *recording, const struct
 		write_sites(out, recording, &rows);
 	else
 		write_tree(out, recording, &rows);
+	if (ps_kinds[recording->kind].is_sampled)
+		write_lines(out, recording, ps_view_order(view, recording));
 	fputs("}\n", out);
 }

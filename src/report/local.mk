@@ -11,6 +11,7 @@ src_libprobesmith_la_SOURCES += \
 	src/report/load.c src/report/load.h \
 	src/report/match.c src/report/match.h \
 	src/report/output.c src/report/output.h \
+	src/report/read.c src/report/read.h \
 	src/report/report.h \
 	src/report/text.c
 

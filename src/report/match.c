@@ -113,7 +113,24 @@ static void pair(struct ps_change *few, size_t count, struct ps_change *many, si
 	}
 }
 
-static void pair_all(struct ps_changes *changes)
+/* Samples miss some code by chance, so a name that both sides have shows that nothing has moved. */
+static bool pair_by_name(struct ps_change *old, size_t before, struct ps_change *new, size_t after)
+{
+	bool any = false;
+
+	for (size_t i = 0, j = 0; i < before && j < after;) {
+		int order = compare_numbers(old[i].name, new[j].name);
+
+		if (!order)
+			join(&new[j], &old[i]);
+		any |= !order;
+		i += order <= 0;
+		j += order >= 0;
+	}
+	return any;
+}
+
+static void pair_all(struct ps_changes *changes, bool is_sampled)
 {
 	struct ps_change *end = changes->items, *last = end + changes->count;
 
@@ -122,6 +139,9 @@ static void pair_all(struct ps_changes *changes)
 
 		for (; end < last && strcmp(end->stem, first->stem) == 0; end++)
 			++*(end->side == PS_BEFORE ? &before : &after);
+		if (is_sampled &&
+		    (pair_by_name(first, before, first + before, after) || before != after))
+			continue;
 		if (before < after)
 			pair(first, before, first + before, after - before);
 		else
@@ -156,7 +176,7 @@ struct ps_changes ps_changes_match(enum ps_kind kind, const struct ps_rows *side
 		if (by_stem(&changes.items[i - 1], &changes.items[i]) == 0)
 			join(&changes.items[i], &changes.items[i - 1]);
 	sweep(&changes);
-	pair_all(&changes);
+	pair_all(&changes, ps_kinds[kind].is_sampled);
 	sweep(&changes);
 	return changes;
 }

@@ -118,8 +118,9 @@ static void write_functions(FILE *out, const struct ps_recording *recording,
 			    const struct ps_view *view)
 {
 	enum ps_metric rank = ps_kinds[recording->kind].rank;
-	PS_AUTO_ROWS struct ps_rows rows = ps_rows_make(
-		recording, PS_PER_FUNCTION, ps_metrics[rank].total ? PS_BIT(rank) : 0, view->order);
+	PS_AUTO_ROWS struct ps_rows rows =
+		ps_rows_make(recording, PS_PER_FUNCTION, ps_metrics[rank].total ? PS_BIT(rank) : 0,
+			     ps_view_order(view, recording));
 	size_t shown = 0;
 
 	ps_write_losses(out, recording, "");

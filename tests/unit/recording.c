@@ -17,6 +17,9 @@ static char *random_name(void)
 
 static void add_random_calls(struct ps_merger *merger)
 {
+	const char *labels[PS_LABELS] = {
+		[PS_PROCESS] = "7", [PS_THREAD] = merger->recording->target};
+	bool sampled = ps_kinds[merger->recording->kind].is_sampled;
 	size_t functions[4];
 
 	for (size_t i = 0; i < PS_COUNT(functions); i++) {
@@ -34,7 +37,9 @@ static void add_random_calls(struct ps_merger *merger)
 		for (size_t metric = 0; metric < PS_METRICS; metric++)
 			if (ps_metrics[metric].kept & PS_BIT(merger->recording->kind))
 				values[metric] = random_bits() >> (10 + random_below(54));
-		ps_merge_path(merger, parent, functions[random_below(PS_COUNT(functions))], values);
+		ps_merge_sample(merger, parent, functions[random_below(PS_COUNT(functions))],
+				sampled ? (int64_t)random_below(3) : 0,
+				sampled && random_below(2) ? labels : NULL, values);
 	}
 }
 
@@ -69,6 +74,7 @@ static void make_random(struct ps_recording *recording, enum ps_kind kind)
 	recording->kind = kind;
 	recording->source = random_name();
 	recording->target = random_name();
+	recording->rate = ps_kinds[kind].is_sampled ? 99 : 0;
 	recording->hits_unknown = kind == PS_KIND_CACHE && random_below(2);
 	ps_recording_lose(recording, recording->target, random_below(2));
 	ps_recording_note(recording, recording->source, random_below(2));
@@ -193,7 +199,7 @@ static void a_budget_loses_places_and_no_values(void **state)
 		if (before.count)
 			assert_memory_equal(after.items->own, before.items->own,
 					    sizeof(after.items->own));
-		assert_true(whole.kind == PS_KIND_CACHE || part.path_count <= 1 + budget / 96);
+		assert_true(whole.text_count || part.path_count <= 1 + budget / 96);
 	}
 }
 

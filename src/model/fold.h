@@ -1,0 +1,23 @@
+/* Views of a call tree that leave frames out, and charge what they used to a line that remains. */
+#pragma once
+
+#include "model/recording.h"
+
+/* Each fills in an empty recording, which has the same totals and remarks. */
+
+/* Leaves out functions with no source, such as those in C, so that all time is on some line. */
+void ps_fold_to_lines(const struct ps_recording *recording, struct ps_recording *folded);
+
+/*
+ * Leaves out gems, CPAN modules and the language's own library. With a FOLDER, the application is
+ * only what lies in it, or has a relative path.
+ */
+void ps_fold_to_application(const struct ps_recording *recording, const char *folder,
+			    struct ps_recording *folded);
+
+/*
+ * Leaves only the lines that called a function, each with all that the function used under it. NAME
+ * is its whole label, or if there is none such a part of it. Returns how many functions match.
+ */
+size_t ps_fold_to_callers(const struct ps_recording *recording, const char *name,
+			  struct ps_recording *folded);
