@@ -95,7 +95,7 @@ need_x86_64() {
 	local wrapper
 	for wrapper in env 'unshare --pid --fork'; do
 		# shellcheck disable=SC2086
-		record calls -- $wrapper prlimit --fsize=$((16 << 20)) "$PERL_BIN" -e 'sub work {} pipe R, W; $^F = 99; pipe GO, ON;
+		record calls -- $wrapper prlimit --fsize=$((16 << 20)) "$PERL_BIN" -e 'alarm 100; sub work {} pipe R, W; pipe GO, ON;
 			fork or do { close W; close ON; work() for 1 .. 100; <R>; work() for 1 .. 100; exit };
 			open M, "/proc/self/maps"; ($at) = map hex, map /^(\w+)-.* 00000000 .*probesmith-meter/, <M>;
 			for my $n (1 .. 6) {
