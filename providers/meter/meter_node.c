@@ -150,7 +150,7 @@ meter_callee(struct meter_lane *lane, const struct meter_node *caller,
     const uint32_t nodes = meter.ticket.nodes;
     const uint32_t parent =
         caller == lane->tables.root || caller == lane->tables.top_level
-            ? METER_ROOT
+            ? (uint32_t)METER_ROOT
             : meter_offset(caller);
     struct meter_node *node =
         meter_node_under(lane, parent, name, nodes - nodes / 4);
