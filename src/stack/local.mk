@@ -9,7 +9,9 @@ src_libprobesmith_la_SOURCES += \
 	src/stack/perl_names.c \
 	src/stack/perl_ops.c \
 	src/stack/perl_sample.c \
+	src/stack/perl_shot.c src/stack/perl_shot.h \
 	src/stack/perl_spots.c \
+	src/stack/perl_statement.c \
 	src/stack/perl_threads.c \
 	src/stack/perl_xs.c \
 	src/stack/reader.h \
@@ -18,6 +20,7 @@ src_libprobesmith_la_SOURCES += \
 	src/stack/ruby_code.c \
 	src/stack/ruby_objects.c \
 	src/stack/ruby_sample.c \
+	src/stack/ruby_shot.c src/stack/ruby_shot.h \
 	src/stack/ruby_spots.c \
 	src/stack/ruby_threads.c \
 	src/stack/sample.c \

@@ -159,7 +159,8 @@ uint64_t ps_perl_first_cop(const struct ps_perl_data *perl, uint64_t cv_body);
 uint64_t ps_perl_root(const struct ps_perl_data *perl, uint64_t op);
 
 void ps_perl_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
-void ps_perl_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+void ps_perl_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread,
+		   enum ps_exposure exposure);
 enum ps_sight ps_perl_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep);
 
 /* What stands in place of a CV for a frame that has none. */

@@ -4,8 +4,8 @@
 /* How far an XS sub may have moved the stack pointer down, in taking its arguments. */
 #define MAX_ARGUMENTS 8
 
-/* The XS sub that SV is, or refers to, or has as a glob; or 0. SV may be anything. */
-static uint64_t xs_of(const struct ps_perl_data *perl, uint64_t sv)
+/* The sub that SV is, or refers to, or has as a glob; or 0. SV may be anything. */
+static uint64_t sub_of(const struct ps_perl_data *perl, uint64_t sv)
 {
 	const struct ps_perl_layout *layout = perl->layout;
 
@@ -14,15 +14,14 @@ static uint64_t xs_of(const struct ps_perl_data *perl, uint64_t sv)
 	if ((PERL_PEEK(sv, sv_flags) & layout->svt_mask) == layout->svt_gv)
 		sv = PERL_PEEK(PERL_PEEK(sv, sv_u), gp_cv);
 
-	uint64_t flags =
-		PERL_PEEK(ps_perl_body(perl, sv, layout->svt_cv, layout->svt_cv), cv_flags);
-
-	return ps_memory_forgive(perl->memory) && flags & layout->cvf_xsub ? sv : 0;
+	ps_perl_body(perl, sv, layout->svt_cv, layout->svt_cv);
+	return ps_memory_forgive(perl->memory) ? sv : 0;
 }
 
+/* NULL unless it is an XS sub. */
 static struct ps_spot *spot_of(const struct ps_perl_data *perl, uint64_t sv)
 {
-	uint64_t cv = xs_of(perl, sv);
+	uint64_t cv = sub_of(perl, sv);
 	struct ps_spot *spot = cv ? ps_perl_spot(perl, cv, (struct ps_perl_place){0}) : NULL;
 
 	return ps_memory_forgive(perl->memory) && spot && spot->function.native ? spot : NULL;
@@ -71,7 +70,8 @@ struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, uint64_t op, uint64_
 			spot = spot_of(perl, sv_of(perl, operand, pad));
 		else if (type == layout->opt_method_named)
 			spot = find_method(perl, sv_of(perl, operand, pad), sp);
-		if (!spot && still && type != layout->opt_gv)
+		/* A sub on top of the stack may be the one that is about to be called. */
+		else if (still && !sub_of(perl, ps_peek_word(perl->memory, sp)))
 			spot = spot_of(perl, ps_peek_word(perl->memory, sp + PS_WORD));
 	}
 	ps_memory_forgive(perl->memory);

@@ -40,11 +40,19 @@ struct ps_stacks {
 	size_t chain_count, chain_capacity;
 };
 
+enum ps_exposure {
+	PS_EXPOSURE_QUICK, /* for a thread that sleeps: too few copies to learn a call from */
+	PS_EXPOSURE_USUAL,
+	PS_EXPOSURE_WIDE, /* the whole stack is in every copy */
+};
+
+#define PS_QUICK_COPIES 2
+
 /* What a shot showed. */
 enum ps_sight {
 	PS_SIGHT_WHOLE,
 	PS_SIGHT_SHORT,
-	PS_SIGHT_NARROW,  /* an outer call is not known, and was read only once */
+	PS_SIGHT_NARROW,  /* a call is not known, and is in too few copies */
 	PS_SIGHT_OVERRUN, /* the stack had grown beyond the margin */
 };
 
@@ -58,8 +66,9 @@ struct ps_reader {
 
 	void (*walk)(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest);
 
-	/* Reads a thread that may be running. With WIDE, all of its stack is read often. */
-	void (*shoot)(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+	/* Reads a thread that may be running. */
+	void (*shoot)(struct ps_stacks *stacks, struct ps_backtrace *thread,
+		      enum ps_exposure exposure);
 
 	/* Adds what the shot shows to the chain. */
 	enum ps_sight (*develop)(struct ps_stacks *stacks, struct ps_backtrace *thread,

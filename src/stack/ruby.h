@@ -178,5 +178,6 @@ struct ps_spot *ps_ruby_spot_if_whole(const struct ps_ruby_data *ruby, uint64_t 
 void ps_ruby_refresh(const struct ps_ruby_data *ruby, struct ps_backtrace *thread);
 
 void ps_ruby_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
-void ps_ruby_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide);
+void ps_ruby_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread,
+		   enum ps_exposure exposure);
 enum ps_sight ps_ruby_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep);

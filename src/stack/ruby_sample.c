@@ -1,181 +1,14 @@
-/* Reads a Ruby thread that may be running: see sample.c. Control frames grow downwards. */
-#include "stack/ruby.h"
-
-/* A torn call that is there half of the time passes for one that stands still once in 2^16. */
-#define COPIES 8
-
-/* Of the values that a frame has on the stack, as a rule. */
-#define FRAME_VALUES (16 * PS_WORD)
+/* Decides which frames in the shot of a Ruby thread are its stack: see sample.c. */
+#include "stack/ruby_shot.h"
 
 #define MAX_BLOCK_DISTANCE 32
-
-struct frame {
-	uint64_t cfp, iseq, pc, ep, flags, entry;
-	bool compiled;
-};
-
-struct view {
-	struct ps_stacks *stacks;
-	const struct ps_ruby_data *ruby;
-	uint64_t fiber, stack, end, top;
-	bool settled; /* no call is being made, and compiled code has said where it is */
-
-	/* The innermost frame in the chain that has code, and a hash of its place and the rest. */
-	struct frame caller;
-	struct ps_spot *caller_spot;
-	uint64_t context;
-};
-
-static struct view view_of(struct ps_stacks *stacks, const struct ps_ruby_data *ruby,
-			   uint64_t fiber)
-{
-	uint64_t stack = RUBY_PEEK(fiber, ec_stack);
-
-	return (struct view){stacks, ruby, fiber, stack,
-			     .end = stack + RUBY_PEEK(fiber, ec_stack_size) * PS_WORD};
-}
-
-static bool is_sound(const struct view *view)
-{
-	uint64_t size = view->ruby->layout->cfp_size;
-
-	return ps_expect(view->ruby->memory,
-			 view->top >= view->stack && view->top <= view->end && size &&
-				 (view->end - view->top) % size == 0,
-			 PS_FAULT_DAMAGED);
-}
-
-static uint64_t objspace_of(const struct ps_ruby_data *ruby)
-{
-	return ruby->layout->vm_objspace.size ? RUBY_PEEK(RUBY_PEEK(0, vm), vm_objspace) : 0;
-}
-
-static uint64_t least(uint64_t one, uint64_t other)
-{
-	return one < other ? one : other;
-}
-
-/* About where the values end: at the innermost environment that has not moved to the heap. */
-static uint64_t end_of_values(const struct view *view)
-{
-	const struct ps_ruby_data *ruby = view->ruby;
-
-	for (uint64_t cfp = view->top; cfp < view->end && !ruby->memory->fault;
-	     cfp += ruby->layout->cfp_size) {
-		uint64_t ep = RUBY_PEEK(cfp, cfp_ep);
-
-		if (ep >= view->stack && ep < view->top)
-			return ep;
-	}
-	return view->stack;
-}
-
-static uint64_t top_in(const struct view *view, unsigned copy)
-{
-	return ps_shot_peek(&view->stacks->shot, copy, view->fiber, view->ruby->layout->ec_cfp);
-}
-
-static void fetch_heap_environments(const struct view *view)
-{
-	const struct ps_ruby_layout *layout = view->ruby->layout;
-
-	for (uint64_t cfp = view->top; cfp < view->end; cfp += layout->cfp_size) {
-		uint64_t ep = ps_shot_peek(&view->stacks->shot, 0, cfp, layout->cfp_ep);
-
-		if (ep && (ep < view->stack || ep > view->end)) {
-			ps_memory_queue_block(view->ruby->memory, ep + layout->env_method);
-			ps_memory_queue_block(view->ruby->memory, ep);
-		}
-	}
-	ps_memory_fetch(view->ruby->memory);
-}
-
-void ps_ruby_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, bool wide)
-{
-	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
-	const struct ps_ruby_layout *layout = ruby->layout;
-	struct ps_shot *shot = &stacks->shot;
-
-	ps_ruby_refresh(ruby, thread);
-
-	struct view view = view_of(stacks, ruby, thread->fiber);
-	uint64_t top = view.top = RUBY_PEEK(thread->fiber, ec_cfp), size = layout->cfp_size;
-
-	ps_shot_clear(shot);
-	/* It has yet to start, or has just ended. */
-	if (!view.stack || !top || !is_sound(&view))
-		return;
-
-	uint64_t values = end_of_values(&view), reach = stacks->margin * FRAME_VALUES;
-	uint64_t gc = objspace_of(ruby) ? objspace_of(ruby) + layout->during_gc.offset : 0;
-
-	ps_shot_once(shot, view.stack, values);
-	ps_shot_once(shot, top, view.end);
-	ps_shot_often(shot, gc, gc ? gc + layout->during_gc.size : 0);
-	ps_shot_often(shot, wide ? view.stack : values - least(reach, values - view.stack),
-		      least(values + reach, top));
-	ps_shot_often(shot, top - least(stacks->margin, (top - view.stack) / size) * size,
-		      wide ? view.end : least(top + stacks->margin * size, view.end));
-	ps_shot_often(shot, thread->top_address, thread->top_address + PS_WORD);
-	if (ps_shot_take(shot, ruby->memory, COPIES))
-		fetch_heap_environments(&view);
-}
-
-static uint64_t environment_word(const struct view *view, unsigned copy, uint64_t address)
-{
-	if (ps_shot_at(&view->stacks->shot, address, PS_WORD))
-		return ps_shot_peek(&view->stacks->shot, copy, address,
-				    (struct ps_member_at){.size = PS_WORD});
-
-	uint64_t word = ps_peek_word(view->ruby->memory, address);
-
-	ps_memory_forgive(view->ruby->memory);
-	return word;
-}
-
-static struct frame frame_at(const struct view *view, unsigned copy, uint64_t cfp)
-{
-	const struct ps_ruby_layout *layout = view->ruby->layout;
-	const struct ps_shot *shot = &view->stacks->shot;
-	uint64_t iseq = ps_shot_peek(shot, copy, cfp, layout->cfp_iseq);
-	uint64_t ep = ps_shot_peek(shot, copy, cfp, layout->cfp_ep);
-
-	return (struct frame){
-		.cfp = cfp,
-		.iseq = iseq,
-		.ep = ep,
-		.pc = iseq ? ps_shot_peek(shot, copy, cfp, layout->cfp_pc) : 0,
-		.flags = environment_word(view, copy, ep),
-		.entry = environment_word(view, copy, ep + layout->env_method),
-		.compiled = iseq && ps_shot_peek(shot, copy, cfp, layout->cfp_jit_return),
-	};
-}
-
-/* Whether the first COUNT copies have the frames from the caller to CFP alike, and in use. */
-static bool stands_still(const struct view *view, uint64_t cfp, unsigned count)
-{
-	uint64_t size = view->ruby->layout->cfp_size;
-
-	for (uint64_t at = cfp; at <= view->caller.cfp; at += size) {
-		struct frame first = frame_at(view, 0, at);
-
-		for (unsigned copy = 1; copy < count; copy++) {
-			struct frame other = frame_at(view, copy, at);
-
-			if (top_in(view, copy) > cfp || other.iseq != first.iseq ||
-			    other.ep != first.ep || other.entry != first.entry ||
-			    (at > cfp && other.pc != first.pc))
-				return false;
-		}
-	}
-	return view->top <= cfp;
-}
 
 /*
  * A frame's method is among the values, which are read at another moment than the frame. If that
  * shows, the method that the code last belonged to will do, or the last one called from that place.
  */
-static struct ps_spot *name_frame(const struct view *view, const struct frame *frame, uint64_t pc)
+static struct ps_spot *name_frame(const struct ps_ruby_view *view,
+				  const struct ps_ruby_frame *frame, uint64_t pc)
 {
 	const struct ps_ruby_data *ruby = view->ruby;
 	const struct ps_ruby_layout *layout = ruby->layout;
@@ -204,7 +37,7 @@ static uint64_t method_of(const struct ps_spot *spot)
 	return spot->key.words[2];
 }
 
-static void remember_method(const struct view *view, const struct frame *frame,
+static void remember_method(const struct ps_ruby_view *view, const struct ps_ruby_frame *frame,
 			    const struct ps_spot *spot)
 {
 	struct ps_index *methods = &view->stacks->methods;
@@ -217,7 +50,7 @@ static void remember_method(const struct view *view, const struct frame *frame,
 }
 
 /* Whether the code of the callers says that this is what they call. */
-static bool is_named_by_callers(const struct view *view, const struct frame *frame,
+static bool is_named_by_callers(const struct ps_ruby_view *view, const struct ps_ruby_frame *frame,
 				const struct ps_spot *spot)
 {
 	const struct ps_stacks *stacks = view->stacks;
@@ -244,7 +77,7 @@ static bool is_named_by_callers(const struct view *view, const struct frame *fra
  * The interpreter leaves a call as soon as it returns. So a frame that it names is in use, even if
  * the top, which is read a little later, is no longer there.
  */
-static bool may_be_in_use(const struct view *view, uint64_t cfp)
+static bool may_be_in_use(const struct ps_ruby_view *view, uint64_t cfp)
 {
 	uint64_t size = view->ruby->layout->cfp_size;
 
@@ -253,15 +86,15 @@ static bool may_be_in_use(const struct view *view, uint64_t cfp)
 	if (view->settled || view->caller.compiled || view->caller.cfp != cfp + size ||
 	    !ps_shot_at(&view->stacks->shot, cfp, size))
 		return false;
-	for (unsigned copy = 1; copy < COPIES; copy++)
-		if (top_in(view, copy) != view->top ||
-		    frame_at(view, copy, cfp + size).pc != view->caller.pc)
+	for (unsigned copy = 1; copy < view->stacks->shot.copies; copy++)
+		if (ps_ruby_top_in(view, copy) != view->top ||
+		    ps_ruby_frame_at(view, copy, cfp + size).pc != view->caller.pc)
 			return true;
 	return false;
 }
 
 /* Before Ruby 3.2, a frame becomes the top before it is filled in. */
-static bool may_be_unfilled(const struct view *view, uint64_t cfp)
+static bool may_be_unfilled(const struct ps_ruby_view *view, uint64_t cfp)
 {
 	const struct ps_ruby_layout *layout = view->ruby->layout;
 
@@ -269,8 +102,8 @@ static bool may_be_unfilled(const struct view *view, uint64_t cfp)
 	       (layout->jit_pushes_early || !layout->cfp_jit_return.size);
 }
 
-static bool is_known(const struct view *view, const struct frame *frame, uint64_t call,
-		     enum ps_sight *sight)
+static bool is_known(const struct ps_ruby_view *view, const struct ps_ruby_frame *frame,
+		     uint64_t call, enum ps_sight *sight)
 {
 	struct ps_stacks *stacks = view->stacks;
 
@@ -278,12 +111,14 @@ static bool is_known(const struct view *view, const struct frame *frame, uint64_
 		return false;
 	if (ps_index_find(&stacks->calls, call) != PS_NOWHERE)
 		return true;
-	if (!ps_shot_copy(&stacks->shot, 0, view->caller.cfp, PS_WORD)) {
+	if (stacks->shot.copies < PS_RUBY_COPIES ||
+	    !ps_shot_copy(&stacks->shot, 0, view->caller.cfp, PS_WORD)) {
 		*sight = PS_SIGHT_NARROW;
 		return false;
 	}
-	if (!stands_still(view, frame->cfp, COPIES)) {
-		*sight = stands_still(view, frame->cfp, 2) ? PS_SIGHT_SHORT : PS_SIGHT_WHOLE;
+	if (!ps_ruby_stands_still(view, frame->cfp, PS_RUBY_COPIES)) {
+		*sight =
+			ps_ruby_stands_still(view, frame->cfp, 2) ? PS_SIGHT_SHORT : PS_SIGHT_WHOLE;
 		return false;
 	}
 	if (!may_be_unfilled(view, frame->cfp))
@@ -292,10 +127,10 @@ static bool is_known(const struct view *view, const struct frame *frame, uint64_
 }
 
 /* Returns false where the stack ends. */
-static bool take_frame(struct view *view, uint64_t cfp, enum ps_sight *sight)
+static bool take_frame(struct ps_ruby_view *view, uint64_t cfp, enum ps_sight *sight)
 {
 	const struct ps_ruby_data *ruby = view->ruby;
-	struct frame frame = frame_at(view, 0, cfp);
+	struct ps_ruby_frame frame = ps_ruby_frame_at(view, 0, cfp);
 
 	/* A block that is written in C, or a dummy. */
 	if (frame.iseq && !frame.pc && !frame.compiled)
@@ -316,7 +151,7 @@ static bool take_frame(struct view *view, uint64_t cfp, enum ps_sight *sight)
 
 		ps_expect(ruby->memory,
 			  is_dummy || may_be_unfilled(view, cfp) ||
-				  !stands_still(view, cfp, COPIES),
+				  !ps_ruby_stands_still(view, cfp, view->stacks->shot.copies),
 			  PS_FAULT_DAMAGED);
 		return is_dummy;
 	}
@@ -336,36 +171,24 @@ static bool take_frame(struct view *view, uint64_t cfp, enum ps_sight *sight)
 	return !is_last;
 }
 
-static bool collects(const struct view *view, const struct ps_backtrace *thread)
-{
-	const struct ps_shot *shot = &view->stacks->shot;
-	struct ps_member_at flag = view->ruby->layout->during_gc;
-	uint64_t objspace = objspace_of(view->ruby);
-
-	/* The frames of the first copy were read between these two. */
-	return (thread->activity == PS_ACTIVITY_RUNS || thread->activity == PS_ACTIVITY_COLLECTS) &&
-	       objspace && ps_shot_peek(shot, 0, objspace, flag) &&
-	       ps_shot_peek(shot, 1, objspace, flag);
-}
-
 enum ps_sight ps_ruby_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep)
 {
 	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
-	struct view view = view_of(stacks, ruby, thread->fiber);
+	struct ps_ruby_view view;
 	uint64_t size = ruby->layout->cfp_size;
 	enum ps_sight sight = PS_SIGHT_WHOLE;
 
-	view.top = top_in(&view, 0);
-	if (!view.top || !is_sound(&view) || view.top + size >= view.end)
+	if (!ps_ruby_view(&view, stacks, ruby, thread->fiber))
 		return sight;
 	if (!ps_shot_at(&stacks->shot, view.top, size))
 		return PS_SIGHT_OVERRUN;
 
-	bool in_gc = collects(&view, thread);
+	bool in_gc = ps_ruby_collects(&view, thread);
 
 	/* The outermost frame is a dummy. */
 	view.caller.cfp = view.end - size;
-	view.settled = in_gc || (asleep && top_in(&view, COPIES - 1) == view.top);
+	view.settled =
+		in_gc || (asleep && ps_ruby_top_in(&view, stacks->shot.copies - 1) == view.top);
 	for (uint64_t cfp = view.caller.cfp - size;
 	     may_be_in_use(&view, cfp) && take_frame(&view, cfp, &sight);)
 		cfp -= size;

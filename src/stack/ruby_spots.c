@@ -92,16 +92,13 @@ static void take_witnesses(const struct ps_ruby_data *ruby, struct ps_spot *spot
 {
 	const struct ps_ruby_layout *layout = ruby->layout;
 
-	/* The names of the code follow its path, and those of a method its definition. */
-	if (iseq) {
-		ps_witness_take(&spot->witnesses[0], ruby->memory, iseq + layout->iseq_body.offset,
-				PS_WORD);
-		ps_witness_take(&spot->witnesses[1], ruby->memory,
+	/* The names of the code follow its path, and that of a method its definition. */
+	if (iseq)
+		ps_witness_take(&spot->witnesses[0], ruby->memory,
 				RUBY_PEEK(iseq, iseq_body) + layout->body_path.offset, 4 * PS_WORD);
-	}
-	if (method)
-		ps_witness_take(&spot->witnesses[2], ruby->memory,
-				method + layout->method_def.offset, 3 * PS_WORD);
+	ps_witness_take(&spot->witnesses[1], ruby->memory,
+			iseq ? iseq + layout->iseq_body.offset : method + layout->method_def.offset,
+			iseq ? PS_WORD : 3 * PS_WORD);
 }
 
 struct ps_spot *ps_ruby_spot(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t pc,

@@ -65,7 +65,7 @@ enum ps_sample_result ps_stacks_sample(struct ps_stacks *stacks, struct ps_backt
 				       bool asleep)
 {
 	struct ps_memory *memory = &stacks->memory;
-	bool wide = false;
+	enum ps_exposure exposure = asleep ? PS_EXPOSURE_QUICK : PS_EXPOSURE_USUAL;
 
 	trim_caches(stacks);
 	ps_backtrace_clear(thread);
@@ -74,14 +74,15 @@ enum ps_sample_result ps_stacks_sample(struct ps_stacks *stacks, struct ps_backt
 	for (int shots = 0; shots < MAX_SHOTS; shots++) {
 		ps_memory_reset(memory);
 		stacks->spots.now_ns = ps_now_ns();
-		stacks->reader->shoot(stacks, thread, wide);
+		stacks->reader->shoot(stacks, thread, exposure);
 
 		enum ps_sight sight =
 			memory->fault ? PS_SIGHT_WHOLE : develop(stacks, thread, asleep);
 
 		if (sight == PS_SIGHT_OVERRUN && stacks->margin < MAX_MARGIN)
 			stacks->margin *= 2;
-		wide = wide || sight == PS_SIGHT_NARROW;
+		if (sight == PS_SIGHT_NARROW)
+			exposure = PS_EXPOSURE_WIDE;
 		ps_expect(memory, sight <= PS_SIGHT_SHORT, "it changes faster than it can be read");
 		thread->fault = memory->fault;
 		if (!thread->fault) {

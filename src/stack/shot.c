@@ -58,6 +58,7 @@ bool ps_shot_take(struct ps_shot *shot, struct ps_memory *memory, unsigned copie
 		shot->capacity = size + size / 2;
 		shot->bytes = ps_alloc(1, shot->capacity);
 	}
+	shot->copies = copies;
 	queue(memory, &shot->once, shot->bytes);
 	for (size_t i = 0; i < copies; i++)
 		queue(memory, &shot->often, shot->bytes + shot->once.size + i * shot->often.size);

@@ -18,6 +18,7 @@ struct ps_shot {
 		} items[PS_SHOT_PIECES];
 		size_t count, size;
 	} once, often;
+	unsigned copies;
 	char *bytes;
 	size_t capacity;
 };

@@ -1,8 +1,8 @@
 #include "stack/spots.h"
 
 /* Code that has lasted is likely to stay, so a spot is trusted for a small part of its age. */
-#define TRUSTED_PART_OF_AGE 64
-#define MAX_TRUST_NS 250000000
+#define TRUSTED_PART_OF_AGE 32
+#define MAX_TRUST_NS 1000000000
 
 uint64_t ps_spot_hash(const struct ps_spot_key *key)
 {

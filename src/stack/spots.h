@@ -7,7 +7,7 @@
 #include "model/recording.h"
 #include "stack/witness.h"
 
-#define PS_SPOT_WITNESSES 3
+#define PS_SPOT_WITNESSES 2
 
 struct ps_spot_key {
 	uint64_t words[4];
@@ -25,6 +25,7 @@ struct ps_spot {
 	size_t location;
 
 	struct ps_spot_key key;
+	uint64_t made_ns, checked_ns;
 	bool hides_caller; /* in a backtrace */
 
 	/* What the code says, by which a sample tells a true call from a torn one. */
@@ -45,7 +46,6 @@ struct ps_spot {
 
 	/* These change when the code is freed and its addresses are used again. */
 	struct ps_witness witnesses[PS_SPOT_WITNESSES];
-	uint64_t made_ns, checked_ns;
 };
 
 struct ps_spots {
