@@ -86,6 +86,10 @@ round() {
 	done
 }
 
+works_unmetered() {
+	proceed && is_unmetered "$TARGET"
+}
+
 tracer_has_memory() {
 	is_metered "$TRACER"
 }
@@ -104,7 +108,6 @@ tracer_has_memory() {
 	round 2
 	is_metered "$TARGET"
 	kill -KILL "$TRACER"
-	works_unmetered() { proceed && is_unmetered "$TARGET"; }
 	wait_until works_unmetered
 }
 
@@ -128,7 +131,6 @@ tracer_has_memory() {
 	kill -STOP "$TRACER"
 	round 1
 	is_metered "$TARGET"
-	works_unmetered() { proceed && is_unmetered "$TARGET"; }
 	wait_until works_unmetered
 	kill -CONT "$TRACER"
 	stop_tracer

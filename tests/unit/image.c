@@ -17,7 +17,7 @@
 #define NAMES_AT_1 393792
 
 /* Protocol 2's slice is a fork's. */
-#define SLICE_SIZE (4 * METER_GRAIN)
+#define SLICE_SIZE (4UL * METER_GRAIN)
 #define BLOCK_AT(number) (METER_GRAIN + (number)*METER_BLOCK_SIZE)
 
 struct image {
