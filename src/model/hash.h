@@ -25,11 +25,16 @@ static inline uint64_t ps_hash_text(uint64_t hash, const char *text)
 	return ps_hash(hash, length);
 }
 
-/* Ruby tells where a method starts only at its entry, so its line is no part of its name. */
+/*
+ * Ruby tells where a method starts only at its entry, so its line is no part of its name. But the
+ * address that an anonymous class has for a name may be another's in the next worker.
+ */
 static inline uint64_t ps_hash_function(uint64_t hash, const struct ps_function *function)
 {
+	bool lineless = function->language == PS_IN_RUBY && !strstr(function->package, ":0x");
+
 	hash = ps_hash(hash, function->language * 4U + function->native * 2U + function->singleton);
-	hash = ps_hash(hash, function->language == PS_IN_RUBY ? 0 : (uint64_t)function->line);
+	hash = ps_hash(hash, lineless ? 0 : (uint64_t)function->line);
 	hash = ps_hash_text(ps_hash_text(hash, function->name), function->package);
 	return ps_hash_text(hash, function->file);
 }

@@ -10,4 +10,5 @@ src_libprobesmith_la_SOURCES += \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \
-	src/model/step.h
+	src/model/step.h \
+	src/model/twins.c src/model/twins.h

@@ -1,16 +1,10 @@
-/*
- * Without its number, a function that has a place in a file is still told from others by that
- * place. One from an eval, or in C, is not. Those that would share a name are called twins here,
- * and get a number that is stable: their rank among themselves.
- */
 #include "model/names.h"
 
 #include <inttypes.h>
 #include <regex.h>
 
 #include "model/hash.h"
-
-#define PROCESS_BITS 64
+#include "model/twins.h"
 
 static const struct rule {
 	const char *hint;    /* a text without this cannot match */
@@ -38,12 +32,6 @@ struct renaming {
 	regex_t patterns[PS_COUNT(rules)];
 	struct ps_index definers; /* by the address of a class, the first of its methods */
 	bool changed;
-};
-
-struct twin {
-	uint64_t family;
-	uint64_t eval, first_path; /* which came first */
-	size_t function, rank;
 };
 
 char *ps_short_file(const char *file)
@@ -177,70 +165,13 @@ static void find_definer(struct renaming *renaming, size_t position)
 	}
 }
 
-static int by_family(const void *left_item, const void *right_item)
-{
-	const struct twin *left = left_item, *right = right_item;
-	int order = PS_COMPARE(left->family, right->family);
-
-	if (!order)
-		order = PS_COMPARE(left->eval, right->eval);
-	return order ? order : PS_COMPARE(left->first_path, right->first_path);
-}
-
-/*
- * Workers compile the same code under different numbers. If each ran equally many of a family, the
- * first of one is taken for the first of another, and so on. Returns how many ranks there are.
- */
-static size_t rank_twins(const struct ps_function *functions, struct twin *twins, size_t count)
-{
-	size_t seen[PROCESS_BITS] = {0}, ranks = 0;
-	bool alike = true;
-
-	for (struct twin *twin = twins; twin < twins + count; twin++) {
-		for (size_t bit = 0; bit < PROCESS_BITS; bit++) {
-			if (functions[twin->function].processes >> bit & 1) {
-				alike &= !twin->rank || twin->rank == seen[bit] + 1;
-				twin->rank = ++seen[bit];
-			}
-		}
-		alike &= twin->rank != 0;
-		ranks = twin->rank > ranks ? twin->rank : ranks;
-	}
-	for (size_t bit = 0; bit < PROCESS_BITS; bit++)
-		alike &= !seen[bit] || seen[bit] == ranks;
-	for (size_t i = 0; !alike && i < count; i++)
-		twins[i].rank = i + 1;
-	return alike ? ranks : count;
-}
-
-static void number_twins(const struct renaming *renaming, struct twin *twins, size_t count,
-			 struct ps_function *renamed)
-{
-	const struct ps_function *functions = renaming->recording->functions;
-
-	ps_sort(twins, count, sizeof(*twins), by_family);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && twins[end].family == twins[first].family)
-			end++;
-		if (rank_twins(functions, twins + first, end - first) == 1)
-			continue;
-		for (const struct twin *twin = twins + first; twin < twins + end; twin++) {
-			PS_AUTO_FREE char *tag = ps_format(" #%zu", twin->rank);
-
-			ps_function_free(&renamed[twin->function]);
-			rename_function(renaming, &functions[twin->function], tag,
-					&renamed[twin->function]);
-		}
-	}
-}
-
 static void rename_functions(struct renaming *renaming)
 {
 	struct ps_recording *recording = renaming->recording;
 	size_t count = recording->function_count, twin_count = 0;
 	PS_AUTO_FREE struct ps_function *renamed = ps_alloc(count, sizeof(*renamed));
 	PS_AUTO_FREE size_t *first_path = ps_alloc(count, sizeof(*first_path));
-	PS_AUTO_FREE struct twin *twins = NULL;
+	PS_AUTO_FREE struct ps_twin *twins = NULL;
 	uint64_t seed = ps_random();
 
 	for (size_t i = recording->path_count; i--;)
@@ -250,13 +181,22 @@ static void rename_functions(struct renaming *renaming)
 		const char *eval = strstr(function->file, "(eval ");
 
 		if (rename_function(renaming, function, "", &renamed[i]))
-			*PS_APPEND(twins, twin_count) = (struct twin){
+			*PS_APPEND(twins, twin_count) = (struct ps_twin){
 				.family = ps_hash_function(seed, &renamed[i]),
 				.eval = eval ? strtoull(eval + strlen("(eval "), NULL, 10) : 0,
 				.first_path = first_path[i],
 				.function = i};
 	}
-	number_twins(renaming, twins, twin_count, renamed);
+	ps_twins_rank(recording->functions, twins, twin_count);
+	for (size_t i = 0; i < twin_count; i++) {
+		PS_AUTO_FREE char *tag = ps_format(" #%zu", twins[i].rank);
+		size_t position = twins[i].function;
+
+		if (!twins[i].rank)
+			continue;
+		ps_function_free(&renamed[position]);
+		rename_function(renaming, &recording->functions[position], tag, &renamed[position]);
+	}
 	for (size_t i = 0; i < count; i++) {
 		struct ps_function *function = &recording->functions[i];
 

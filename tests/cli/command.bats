@@ -23,14 +23,17 @@ subcommands() {
 }
 
 @test "the man page has every subcommand, and every option of those written in C" {
-	local name option page
+	local name option options page
 	page=$(sed 's/\\-/-/g' "$TOP_SRCDIR/docs/probesmith.1")
+	assert_contains "$(subcommands)" build report
 	for name in $(subcommands); do
 		assert_contains "$page" ".SS $name"
 	done
-	for name in probes verify calls flow faults cache report; do
-		for option in $("$PROBESMITH" "$name" --help | grep -oE -- ' --[a-z][a-z0-9-]+' | sort -u); do
-			[[ $page == *"$option"* ]] || fail "the man page lacks $name $option"
+	for name in probes verify calls flow faults cache report stack; do
+		run -0 "$PROBESMITH" "$name" --help
+		options=$(grep -oE -- '[ []--[a-z][a-z0-9-]+' <<<"$output --help" | cut -c2- | sort -u)
+		for option in $options; do
+			[[ $page =~ ${option}[^a-z0-9-] ]] || fail "the man page lacks $name $option"
 		done
 	done
 }

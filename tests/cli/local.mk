@@ -1,6 +1,6 @@
-cli_tests = tests/cli/command.bats tests/cli/files.bats tests/cli/page.bats tests/cli/report.bats \
+cli_tests = tests/cli/command.bats tests/cli/files.bats tests/cli/names.bats tests/cli/page.bats tests/cli/report.bats \
 	tests/cli/without-bpf.bats
-cli_interpreter_tests = tests/cli/interpreters.bats
+cli_interpreter_tests = tests/cli/generated.bats tests/cli/interpreters.bats
 cli_fixtures = tests/cli/fixture.c
 
 QUICK_TESTS += $(cli_tests)

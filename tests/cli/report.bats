@@ -1,16 +1,8 @@
 #!/usr/bin/env bats
 # probesmith report: text, JSON, folded stacks, pprof and comparisons.
+# shellcheck disable=SC2016 # jq.
 
 load reports
-
-pprof() {
-	HOME=$PWD go tool pprof "$@" 2>&1 | tr -s ' '
-}
-
-need_pprof() {
-	need_program go || return
-	grep -q '^#define HAVE_PPROF' "$TOP_BUILDDIR/config.h" || skip_or_fail 'built without pprof'
-}
 
 @test "format 1 recordings give the same reports for good, and lose nothing when rewritten" {
 	local kind
@@ -18,13 +10,85 @@ need_pprof() {
 		"$PROBESMITH" report "$SAVED/$kind.json" -o r.txt -o r.FOLDED -o r.json
 		diff "$SAVED/$kind.txt" r.txt
 		diff "$SAVED/$kind.folded" r.FOLDED
-		assert_equal "$(jq --slurpfile old "$SAVED/$kind.json" 'contains($old[0])' r.json)" true
 	done
+	for kind in "$SAVED"/*.json; do
+		"$PROBESMITH" report "$kind" -o r.json
+		cmp "$kind" r.json
+	done
+}
+
+@test "each order, format and comparison of format 1 is what release 0.1.0 wrote" {
+	need_pprof
+	"$SAVED/digest" "$PROBESMITH" >digests.txt
+	diff "$SAVED/digests.txt" digests.txt
 }
 
 @test "a BOM, CRLF, a pipe and unknown members do not matter" {
 	edited calls '.later = {"a": [1]} | .functions[0].later = 1 | .tree.later = []'
-	{ printf '\357\273\277' && sed 's/$/\r/' r.json; } | "$PROBESMITH" report - | diff "$SAVED/calls.txt" -
+	"$PROBESMITH" report - < <(printf '\357\273\277' && sed 's/$/\r/' r.json) >r.txt
+	diff "$SAVED/calls.txt" r.txt
+}
+
+@test "a small recording needs little memory, and a large one is not called bad for the lack of it" {
+	limited() (ulimit -v 100000 && "$PLAIN_PROBESMITH" report "$@")
+	run -0 limited - < <(cat "$SAVED/calls.json")
+	assert_contains "$output" '20 calls in'
+	edited calls '.functions += [.functions[0] | . as $one | range(50000) | $one]'
+	run -1 limited r.json
+	assert_contains "$output" 'r.json needs about' 'ulimit -v'
+	run -0 "$PROBESMITH" report r.json --top 1
+}
+
+@test "-o does not overwrite the recording or its base, under any name" {
+	local name
+	cp "$SAVED/calls.json" r.json && ln -s r.json soft.txt && ln r.json hard.txt
+	for name in r.json ./r.json soft.txt hard.txt; do
+		refuses 1 "-o $name would overwrite" report r.json -o other.txt -o "$name"
+		refuses 1 'would overwrite' report "$SAVED/calls.json" --base r.json --format text -o "$name"
+		refuses 1 'would overwrite' report - -o "$name" <r.json
+	done
+	cmp "$SAVED/calls.json" r.json
+	[[ ! -e other.txt ]]
+}
+
+@test "--filter finds files too, also under --base" {
+	run -0 "$PROBESMITH" report "$SAVED/calls.json" --filter UNIVERSAL.C
+	assert_contains "$output" utf8::is_utf8 '1 of 6 rows'
+	edited calls '.tree.calls |= map(. + 1)'
+	run -0 "$PROBESMITH" report r.json --base "$SAVED/calls.json" --filter universal.c
+	assert_contains "$output" utf8::is_utf8 '1 of 1 changed'
+}
+
+@test "notes and silent threads leave a result exact, and are in every format" {
+	local format said=('note (jit_stood_aside: 1): a JIT stood aside'
+		'thread 8 of process 7 made no call for 1500.000 ms of CPU; it was in main::spin (app.pl:9)'
+		'thread 9 of process 7 made no call for 2.000 ms of CPU')
+	need_pprof
+	edited calls '.notes = {jit_stood_aside: 1} | .silent_threads = [
+		{pid: 7, tid: 8, cpu_ns: 1500000000, label: "main::spin", file: "app.pl", line: 9},
+		{pid: 7, tid: 9, cpu_ns: 2000000, label: "", file: "", line: 0}]'
+	"$PROBESMITH" report r.json -o again.json -o r.txt -o r.html -o r.pprof 2>r.err
+	assert_equal "$(jq -S . again.json)" "$(jq -S . r.json)"
+	pprof -comments r.pprof >r.comments
+	"$PROBESMITH" report r.json --format folded 2>r.folded >/dev/null
+	"$PROBESMITH" report r.json --base "$SAVED/calls.json" >r.new
+	"$PROBESMITH" report "$SAVED/calls.json" --base r.json >r.old
+	for format in txt html comments folded new old; do
+		assert_contains "$(<"r.$format")" "${said[@]}"
+		refute_contains "$(<"r.$format")" 'inexact (' 'not exact'
+	done
+	assert_contains "$(<r.old)" 'the base has a note'
+}
+
+@test "(top level) has time and no calls, and is no change against a base that lacks it" {
+	with_top_level
+	run -0 "$PROBESMITH" report r.json --sort self --top 1
+	assert_contains "$(tr -s ' ' <<<"$output")" $' 0 900.000 900.000 (top level)\n20 calls in'
+	assert_contains "$("$PROBESMITH" report r.json --format folded)" $'\n(top level) 900000000'
+	run -0 "$PROBESMITH" report r.json --base "$SAVED/calls.json"
+	assert_contains "$(tr -s ' ' <<<"$output")" 'self ms: 50.776 -> 50.776' '0 of 0 changed'
+	jq '.tree.self_ns[8] = 1000000' r.json >quicker.json
+	assert_contains "$("$PROBESMITH" report quicker.json --base r.json | tr -s ' ')" '1.000 -899.000 0 +0 (top level)'
 }
 
 @test "what cannot be read is refused with its cause" {

@@ -25,3 +25,17 @@ with_tree() {
 		| [range($1)] as \$all | (\$all | map(1)) as \$ones
 		| .tree = {parent: (\$all | map($2)), function: (\$all | map(. % 1000)), calls: \$ones, returns: \$ones, self_ns: (\$all | map(1000))}"
 }
+
+with_top_level() {
+	edited calls '.functions += [{name: "(top level)", package: "", file: "", line: 0, language: null, native: false, singleton: false}]
+		| .tree |= (.parent += [-1] | .function += [6] | .calls += [0] | .returns += [0] | .self_ns += [900000000])'
+}
+
+pprof() {
+	HOME=$PWD go tool pprof "$@" 2>&1 | tr -s ' '
+}
+
+need_pprof() {
+	need_program go || return
+	grep -q '^#define HAVE_PPROF' "$TOP_BUILDDIR/config.h" || skip_or_fail 'built without pprof'
+}

@@ -17,7 +17,8 @@ load cli
 	refute_contains "$(readelf -d probesmith)" libbpf
 	PROBESMITH=./probesmith refuses 1 'built without BPF|libbpf-dev' flow -- true
 	PROBESMITH=./probesmith refuses 2 'built without pprof' report "$TOP_SRCDIR/tests/cli/format-1/calls.json" -o r.pprof
-	./probesmith report "$TOP_SRCDIR/tests/cli/format-1/calls.json" | diff "$TOP_SRCDIR/tests/cli/format-1/calls.txt" -
+	./probesmith report "$TOP_SRCDIR/tests/cli/format-1/calls.json" -o r.txt
+	diff "$TOP_SRCDIR/tests/cli/format-1/calls.txt" r.txt
 	build_fixture perl
 	run -0 ./probesmith probes ./perl
 	assert_contains "$output" sub-entry
