@@ -14,7 +14,8 @@
     && (defined(PERL_IN_DOIO_C) || defined(PERL_IN_DUMP_C)                     \
         || defined(PERL_IN_PERL_C) || defined(PERL_IN_PP_CTL_C)                \
         || defined(PERL_IN_PP_HOT_C) || defined(PERL_IN_PP_SORT_C)             \
-        || defined(PERL_IN_RUN_C) || defined(PERL_IN_UTIL_C))
+        || defined(PERL_IN_PP_SYS_C) || defined(PERL_IN_RUN_C)                 \
+        || defined(PERL_IN_UTIL_C))
 
 #  include "perldtrace.h"
 
