@@ -109,6 +109,15 @@ need_x86_64() {
 	done
 }
 
+# Each child counts again after the tracer has had time to take it for dead.
+@test "a fork keeps its slice although its maps are closed to the tracer, or it has no pid to leave" {
+	need_x86_64
+	AS=("${NO_PRIVILEGE[@]}")
+	record_perl calls 'sub work {} sub child { work(); select undef, undef, undef, 0.7; work(); exit }
+		syscall 57 or child(); syscall 157, 4, 0, 0, 0, 0; fork or child(); syscall 57 or child(); 1 until wait < 0' --no-ptrace
+	expect 'counts("work")' '[6,6]'
+}
+
 # The kernel refuses to pass a descriptor once the user has more in flight than the sender may open.
 @test "a stopped tracer keeps no fork, and few programs, from passing descriptors" {
 	need_perl && need_x86_64
