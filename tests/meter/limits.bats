@@ -113,9 +113,11 @@ need_x86_64() {
 @test "a fork keeps its slice although its maps are closed to the tracer, or it has no pid to leave" {
 	need_x86_64
 	AS=("${NO_PRIVILEGE[@]}")
-	record_perl calls 'sub work {} sub child { work(); select undef, undef, undef, 0.7; work(); exit }
-		syscall 57 or child(); syscall 157, 4, 0, 0, 0, 0; fork or child(); syscall 57 or child(); 1 until wait < 0' --no-ptrace
-	expect 'counts("work")' '[6,6]'
+	local hide='syscall 157, 4, 0, 0, 0, 0;' start # PR_SET_DUMPABLE
+	for start in "$hide fork" 'syscall 57' "$hide syscall 57"; do
+		record_perl calls "sub work {} $start or do { work(); select undef, undef, undef, 0.4; work(); exit }; wait"
+		expect 'counts("work")' '[2,2]'
+	done
 }
 
 # The kernel refuses to pass a descriptor once the user has more in flight than the sender may open.
