@@ -30,7 +30,7 @@ include tests/compat/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.
 tidy_sources = $(src_libprobesmith_la_SOURCES) $(probesmith_SOURCES) $(bpf_sources) $(unit_sources) \
-	$(cli_fixtures)
+	$(cli_fixtures) $(target_sources)
 tidy_stamps = $(patsubst %.c,%.tidy,$(filter %.c,$(tidy_sources)))
 # The analyzer assumes that a function from a system header frees nothing, which libbpf's do.
 tidy_flags = $(DEFS) -I. $(AM_CPPFLAGS) $(CPPFLAGS) --no-system-header-prefix=bpf/

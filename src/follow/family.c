@@ -48,7 +48,8 @@ struct ps_followed *ps_family_process(struct ps_family *family, pid_t pid)
 /* Polling cannot tell what a program has started, but only whether it has done anything at all. */
 static void settle(struct ps_family *family, const struct ps_followed *process)
 {
-	if (family->started && !family->sideband && !process->held && !process->accounted_for)
+	if (family->started && family->root && !family->sideband && !process->held &&
+	    !process->accounted_for)
 		family->unwatched += !process->first_faults ||
 				     process->first_faults != ps_followed_faults(process);
 }
@@ -164,6 +165,8 @@ int ps_family_open(struct ps_family *family, int epoll, bool hold)
 {
 	family->running = family->is_command;
 	family->ends = epoll_create1(EPOLL_CLOEXEC);
+	if (!family->root)
+		return ps_watch(epoll, family->ends);
 	family->sideband = ps_sideband_open(PS_EVERY_PROCESS, epoll);
 	family->sees_all = family->sideband;
 	if (!family->sideband && family->is_command)
@@ -325,7 +328,7 @@ bool ps_family_update(struct ps_family *family)
 {
 	ps_family_reap(family);
 	sweep(family);
-	if (family->sideband)
+	if (family->sideband || !family->root)
 		return family->processes.count || family->running;
 	if (!family->processes.count || ps_now_ns() > family->next_poll_ns)
 		scan(family);

@@ -27,7 +27,7 @@ struct ps_family_watcher {
 struct ps_family {
 	const struct ps_family_watcher *watcher;
 	void *context;
-	pid_t root;
+	pid_t root;	 /* or 0, to tell only of the ends of the processes that are taken in */
 	bool is_command; /* the root is a child of this process, which has done nothing yet */
 	pid_t helper;	 /* a child with no exit signal, which is not to be followed; or 0 */
 

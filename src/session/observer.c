@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "stack/stacks.h"
 #include "target/thread.h"
 
 #define LOOK_NS 50000000
@@ -12,6 +13,7 @@
 struct thread {
 	pid_t pid;
 	uint64_t first_cpu_ns, cpu_ns;
+	uint64_t located_ns; /* its CPU time when its place was read */
 	bool has_called, was_seen;
 	char *label, *file; /* where it was, or NULL */
 	int64_t line;
@@ -29,6 +31,31 @@ static void free_thread(void *value)
 static bool is_silent(const struct thread *thread)
 {
 	return !thread->has_called && thread->cpu_ns >= LEAST_CPU_NS;
+}
+
+/* Keeps the last place that it had, if no sample can be taken now. */
+static void locate(struct thread *thread, pid_t tid)
+{
+	PS_AUTO_STACKS struct ps_stacks *stacks = NULL;
+	PS_AUTO_FREE char *why = NULL;
+
+	if (ps_stacks_open(thread->pid, &stacks, &why) != PS_STACKS_OPEN)
+		return;
+
+	struct ps_snapshot *snapshot = ps_stacks_threads(stacks);
+
+	for (size_t i = 0; snapshot && i < snapshot->thread_count; i++) {
+		struct ps_backtrace *found = &snapshot->threads[i];
+
+		if (found->tid != tid || ps_stacks_sample(stacks, found, false) >= PS_SAMPLE_TORN ||
+		    !found->frame_count)
+			continue;
+		free(thread->label);
+		free(thread->file);
+		thread->label = ps_strdup(found->frames[0].label);
+		thread->file = ps_strdup(found->frames[0].file);
+		thread->line = found->frames[0].line;
+	}
 }
 
 static void look_at_threads(struct ps_observer *observer, struct ps_source *source, pid_t pid,
@@ -56,6 +83,10 @@ static void look_at_threads(struct ps_observer *observer, struct ps_source *sour
 			continue;
 		thread->cpu_ns = cpu_ns - thread->first_cpu_ns;
 		thread->has_called = source->type->saw_thread(source, pid, tids[i]);
+		if (!thread->has_called && thread->cpu_ns >= 2 * thread->located_ns) {
+			locate(thread, tids[i]);
+			thread->located_ns = thread->label ? thread->cpu_ns : 0;
+		}
 	}
 }
 
@@ -73,9 +104,8 @@ static void look(struct ps_observer *observer, bool is_first)
 
 		if (known && observer->names_threads)
 			look_at_threads(observer, source, process->pid, is_first);
-		if (known && !observer->saw_jit && known->interpreter->language == &ps_ruby &&
-		    known->interpreter->provider == PS_PROVIDER_OURS)
-			observer->saw_jit = ps_jit_is_on(&known->jit, process->pid);
+		if (known && !observer->saw_jit)
+			observer->saw_jit = ps_jit_in_use(&known->jit, process->pid) != PS_NO_JIT;
 	}
 	for (size_t i = threads->count; i--;) {
 		struct thread *thread = threads->rows[i].value;

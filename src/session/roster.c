@@ -97,8 +97,18 @@ static void assign(struct ps_roster *roster, struct ps_followed *process, struct
 	assignment->source = known->usable ? ps_catalog_choose(catalog, known, from, process->pid)
 					   : catalog->source_count;
 	process->accounted_for = !known->irrelevant;
-	if (known->usable)
-		note_vantage(roster, process->pid);
+	if (!known->usable)
+		return;
+	note_vantage(roster, process->pid);
+	if (!roster->family->started && !roster->warned_of_jit &&
+	    ps_jit_in_use(&known->jit, process->pid) == PS_OTHER_JIT) {
+		ps_say("the JIT of process %d stands aside for the trace, and a method that is "
+		       "running "
+		       "now then stays interpreted until it returns, which can make it five times "
+		       "slower; only YJIT in a new build of Ruby 3.3 or later takes it back",
+		       (int)process->pid);
+		roster->warned_of_jit = true;
+	}
 }
 
 /* Whatever kept a source from the parent keeps it from the child, unless it has that already. */
@@ -206,7 +216,8 @@ static void ended(void *context, struct ps_followed *process)
 	struct ps_roster *roster = context;
 	const struct ps_family *family = roster->family;
 	bool is_root = process->pid == family->root;
-	bool matters = is_root ? !family->is_command : ps_roster_source(roster, process) != NULL;
+	bool matters =
+		is_root ? !family->is_command : !family->root || ps_roster_source(roster, process);
 	int signal = matters && !roster->quiet ? ps_followed_fatal_signal(process) : 0;
 
 	if (signal && (is_root || roster->deaths++ < MAX_DEATHS_SAID))

@@ -22,6 +22,7 @@ struct ps_roster {
 	struct ps_family *family;
 	struct ps_vantages *vantages; /* NULL if no source lines are wanted */
 	bool quiet;
+	bool warned_of_jit;
 	struct ps_index untraced; /* pids */
 	unsigned refusals, deaths;
 };

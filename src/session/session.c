@@ -29,6 +29,20 @@ struct ps_session {
 	int64_t started;
 };
 
+static int open_family(struct ps_session *session, pid_t root, bool hold)
+{
+	struct ps_family *family = &session->family;
+
+	family->root = root;
+	family->helper = session->signals.witness.pid;
+
+	int result = ps_family_open(family, session->host.epoll, hold);
+
+	session->host.is_told = family->sideband;
+	session->host.sees_all = family->sees_all;
+	return result;
+}
+
 static int open_binary(struct ps_session *session)
 {
 	const char *path = session->options.binary;
@@ -41,20 +55,12 @@ static int open_binary(struct ps_session *session)
 	if (source->type->attach(source, &(struct ps_subject){interpreter, path, 0},
 				 &(struct ps_arrival){PS_FOUND, 0, 0}, &why) == PS_ATTACH_REFUSED)
 		return ps_fail("%s", why);
-	return 0;
-}
 
-static int open_family(struct ps_session *session, pid_t root, bool hold)
-{
-	struct ps_family *family = &session->family;
+	PS_AUTO_FREE pid_t *pids = NULL;
+	int result = open_family(session, 0, false);
 
-	family->root = root;
-	family->helper = session->signals.witness.pid;
-
-	int result = ps_family_open(family, session->host.epoll, hold);
-
-	session->host.is_told = family->sideband;
-	session->host.sees_all = family->sees_all;
+	for (size_t i = ps_list_running(interpreter->file, &pids); i--;)
+		ps_family_process(&session->family, pids[i]);
 	return result;
 }
 
@@ -199,7 +205,7 @@ static void count(struct ps_session *session, ps_tick_fn *tick, void *context)
 		uint64_t left_ms = (end - now) / 1000000 + 1;
 
 		await_events(session, backlog ? 0 : left_ms < TICK_MS ? (int)left_ms : TICK_MS);
-		alive = options->binary || ps_family_update(&session->family);
+		alive = ps_family_update(&session->family) || options->binary;
 		session->interrupted = ps_signals_read(&session->signals, &session->family);
 		backlog = false;
 		for (size_t i = 0; i < catalog->source_count; i++) {
@@ -216,13 +222,13 @@ static int start(struct ps_session *session)
 {
 	const struct ps_catalog *catalog = &session->catalog;
 	const struct ps_table *processes = &session->family.processes;
-	PS_AUTO_FREE pid_t *pids = ps_alloc(processes->count, sizeof(*pids));
+	size_t count = session->options.binary ? 0 : processes->count;
+	PS_AUTO_FREE pid_t *pids = ps_alloc(count, sizeof(*pids));
 
-	for (size_t i = 0; i < processes->count; i++)
+	for (size_t i = 0; i < count; i++)
 		pids[i] = (pid_t)processes->rows[i].key;
 	for (size_t i = 0; i < catalog->source_count; i++)
-		if (catalog->sources[i]->type->start(catalog->sources[i], pids, processes->count) <
-		    0)
+		if (catalog->sources[i]->type->start(catalog->sources[i], pids, count) < 0)
 			return -1;
 	if (!session->began_ns || catalog->sources[!catalog->used[0]]->type->needs_holding)
 		session->began_ns = ps_now_ns();
@@ -254,8 +260,7 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context)
 		ps_say("tracing process %d and its descendants; Ctrl-C ends", (int)options->pid);
 	count(session, tick, context);
 
-	if (!options->binary)
-		ps_family_update(&session->family);
+	ps_family_update(&session->family);
 	ps_observer_look(&session->observer, true);
 	session->stopped_ns = ps_now_ns();
 	for (size_t i = 0; i < catalog->source_count; i++)

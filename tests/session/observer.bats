@@ -54,3 +54,15 @@ trace_a_spin() {
 		expect '[.exact, .notes]' '[true,null]'
 	done
 }
+
+@test "a JIT that will not take running methods back is warned of, and YJIT is not" {
+	local jit
+	need_ruby
+	[[ $("$RUBY_BIN" -e 'print RUBY_VERSION') == 3.[34].* ]] || skip 'these two JITs are those of Ruby 3.3 and 3.4'
+	for jit in rjit:1 yjit:0; do
+		rm -f input target.out
+		start_target "$RUBY_BIN" "--${jit%:*}" -e 'puts 1; $stdout.flush; gets'
+		run -0 "$PROBESMITH" calls -p "$TARGET" -d 0.01
+		assert_equal "$(grep -c 'stays interpreted until it returns' <<<"$output" || true)" "${jit#*:}"
+	done
+}

@@ -153,6 +153,15 @@ how_it_ends() {
 	tracer_said "process $master was killed by signal 11, SIGSEGV"
 }
 
+@test "under --binary too, a death by a signal is said" {
+	need_perl && need_bpf_build && need_tracing && private_copy "$PERL_BIN"
+	start_target sh -c '"$0" -e "$1" & exec sleep 600' "$COPY" '$| = 1; print "$$\n"; sleep'
+	end_later "$(<target.out)"
+	start_tracing "$PROBESMITH" calls --binary "$COPY"
+	kill -SEGV "$(<target.out)"
+	wait_until tracer_said "process $(<target.out) was killed by signal 11"
+}
+
 @test "a command that is missing gives 127, and one that cannot be run 126" {
 	need_perl
 	touch plain
