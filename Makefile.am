@@ -40,7 +40,7 @@ AM_TESTS_ENVIRONMENT = \
 
 # Debian 12's eslint is older than the page's syntax; TypeScript's compiler checks plain JavaScript too.
 EXTRA_DIST += src/report/page/tsconfig.json
-lint: lint-page
+lint: lint-page lint-includes
 lint-page:
 	$(AM_V_GEN)tsc --project $(top_srcdir)/src/report/page
 
