@@ -39,6 +39,7 @@ static const struct ps_command *const commands[] = {
 	SCRIPT("package", run_harness, "make Debian or RPM packages of a Perl or Ruby with probes"),
 	&ps_probes_command,
 	&ps_verify_command,
+	&ps_profile_command,
 	&ps_calls_command,
 	&ps_flow_command,
 	&ps_faults_command,

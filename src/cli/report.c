@@ -112,7 +112,7 @@ const struct ps_command ps_report_command = {
 		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
 		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
 		"      --base FILE      show what has changed since this recording\n"
-		"      --clock CLOCK    for a profile: cpu, which is the default, or wall\n"
+		PS_PROFILE_VIEW_HELP
 		"      --top N          show N rows of text\n"
 		"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n"
 		"      --sort KEY       as for the command that made the recording\n",

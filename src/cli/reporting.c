@@ -13,6 +13,18 @@ int ps_parse_count(const struct ps_command *command, const char *option, uint64_
 			      least, most, optarg);
 }
 
+static int choose_rows(const struct ps_command *command, struct ps_view *view)
+{
+	static const char *const words[] = {[PS_VIEW_FUNCTIONS] = "function",
+					    [PS_VIEW_LINES] = "line",
+					    [PS_VIEW_THREADS] = "thread"};
+
+	for (view->by = PS_VIEW_FUNCTIONS; view->by < PS_COUNT(words); view->by++)
+		if (strcasecmp(optarg, words[view->by]) == 0)
+			return 0;
+	return ps_usage_error(command, "--by takes function, line or thread, not '%s'", optarg);
+}
+
 int ps_reporting_option(const struct ps_command *command, int option, char **argv,
 			struct ps_reporting *reporting)
 {
@@ -34,6 +46,19 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 	case PS_OPTION_SORT:
 		reporting->sort = optarg;
 		return 0;
+	case PS_OPTION_BY:
+		return choose_rows(command, &reporting->view);
+	case PS_OPTION_CALLERS:
+		reporting->view.callers = optarg;
+		return 0;
+	case PS_OPTION_APP:
+	case PS_OPTION_APP_ROOT:
+		reporting->view.application = true;
+		reporting->view.application_folder = option == PS_OPTION_APP ? NULL : optarg;
+		if (option == PS_OPTION_APP || *optarg == '/')
+			return 0;
+		return ps_usage_error(command,
+				      "--app-root takes an absolute path, as the target saw it");
 	case PS_OPTION_CLOCK:
 		reporting->clock = optarg;
 		return 0;
@@ -91,11 +116,17 @@ static int choose_clock(const struct ps_command *command, enum ps_kind kind,
 int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int fd,
 			struct ps_reporting *reporting)
 {
+	const struct ps_view *view = &reporting->view;
 	PS_AUTO_FREE char *choices = ps_order_choices(kind);
 
 	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->view.order))
 		return ps_usage_error(command, "--sort takes %s, not '%s'", choices,
 				      reporting->sort);
+	if (!ps_kinds[kind].is_sampled && (view->by || view->callers || view->application))
+		return ps_usage_error(
+			command, "--by, --callers and --app are for a profile, which has lines");
+	if (view->by && view->callers)
+		return ps_usage_error(command, "--callers shows lines: leave out --by");
 	if (reporting->clock && choose_clock(command, kind, reporting))
 		return PS_EXIT_USAGE;
 	if (reporting->output_count == 0)

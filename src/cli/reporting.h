@@ -12,6 +12,10 @@ enum {
 	PS_OPTION_TOP,
 	PS_OPTION_FILTER,
 	PS_OPTION_CLOCK,
+	PS_OPTION_BY,
+	PS_OPTION_CALLERS,
+	PS_OPTION_APP,
+	PS_OPTION_APP_ROOT,
 	PS_OPTION_OWN, /* the first that a subcommand may use */
 };
 
@@ -21,8 +25,19 @@ enum {
 	{"format", required_argument, NULL, PS_OPTION_FORMAT}, \
 	{"sort", required_argument, NULL, PS_OPTION_SORT}, \
 	{"clock", required_argument, NULL, PS_OPTION_CLOCK}, \
+	{"by", required_argument, NULL, PS_OPTION_BY}, \
+	{"callers", required_argument, NULL, PS_OPTION_CALLERS}, \
+	{"app", no_argument, NULL, PS_OPTION_APP}, \
+	{"app-root", required_argument, NULL, PS_OPTION_APP_ROOT}, \
 	{"top", required_argument, NULL, PS_OPTION_TOP}, \
 	{"filter", required_argument, NULL, PS_OPTION_FILTER}
+
+#define PS_PROFILE_VIEW_HELP \
+	"      --clock CLOCK    cpu (the default) or wall: the time that a profile shows\n" \
+	"      --by ROW         function, line or thread: the rows of a profile's text\n" \
+	"      --callers NAME   show the lines that call this function\n" \
+	"      --app            charge libraries to the application's line that called them\n" \
+	"      --app-root DIR   the same, and the application is what lies in DIR\n"
 /* clang-format on */
 
 struct ps_reporting {

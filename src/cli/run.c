@@ -46,7 +46,7 @@ static void draw(const struct ps_recording *recording, struct ps_view view)
 		window.ws_row = 24;
 	if (!view.top || view.top > window.ws_row - 3U)
 		view.top = window.ws_row - 3U;
-	ps_write_text(page, recording, &view);
+	ps_write(page, ps_text_format, recording, &view);
 	fclose(page);
 	for (int rows = window.ws_row - 1; length < size && rows; length++)
 		rows -= text[length] == '\n';

@@ -1,4 +1,4 @@
-/* The command lines of calls, flow, faults and cache. */
+/* The command lines of profile, calls, flow, faults and cache. */
 #include "cli/reporting.h"
 
 #include <string.h>
@@ -12,6 +12,8 @@
 
 #define DEFAULT_TABLE_SIZE (1 << 18)
 #define MAX_TABLE_SIZE (1 << 24)
+#define DEFAULT_RATE 99
+#define MAX_RATE 10000
 #define MAX_SECONDS 1e9
 
 enum {
@@ -22,6 +24,7 @@ enum {
 	OPTION_NO_PTRACE,
 	OPTION_NO_TIME,
 	OPTION_PTRACE,
+	OPTION_RATE,
 	OPTION_TABLE_SIZE,
 	OPTION_TOTALS,
 	OPTION_VIA,
@@ -38,6 +41,7 @@ static const struct option options[] = {
 	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
 	{"no-time", no_argument, NULL, OPTION_NO_TIME},
 	{"ptrace", no_argument, NULL, OPTION_PTRACE},
+	{"rate", required_argument, NULL, OPTION_RATE},
 	{"table-size", required_argument, NULL, OPTION_TABLE_SIZE},
 	{"totals", no_argument, NULL, OPTION_TOTALS},
 	{"via", required_argument, NULL, OPTION_VIA},
@@ -45,26 +49,32 @@ static const struct option options[] = {
 	{0},
 };
 
-static bool applies(int option, enum ps_kind kind)
+/* The commands that have an option, as a sum of PS_OF(). */
+static unsigned kinds_with(int option)
 {
 	switch (option) {
 	case OPTION_DEPTH:
-		return kind == PS_KIND_FLOW;
+		return PS_OF(FLOW);
 	case OPTION_GLOBAL:
 	case OPTION_TOTALS:
-		return kind == PS_KIND_CACHE;
+		return PS_OF(CACHE);
 	case OPTION_NO_TIME:
-		return kind == PS_KIND_CALLS;
+		return PS_OF(CALLS);
+	case OPTION_RATE:
+		return PS_OF(PROFILE);
 	case OPTION_VIA:
-		return kind == PS_KIND_CALLS || kind == PS_KIND_CACHE;
+		return PS_OF(CALLS) | PS_OF(CACHE);
 	case OPTION_FORCE:
-		return kind != PS_KIND_CACHE;
+		return PS_OF(CALLS) | PS_OF(FLOW) | PS_OF(FAULTS);
+	case OPTION_BINARY:
+	case OPTION_PTRACE:
+		return ~PS_OF(PROFILE);
 	case OPTION_TABLE_SIZE:
 	case PS_OPTION_SORT:
 	case PS_OPTION_TOP:
-		return kind != PS_KIND_FLOW;
+		return ~PS_OF(FLOW);
 	default:
-		return true;
+		return ~0U;
 	}
 }
 
@@ -129,6 +139,10 @@ static int take_option(const struct ps_command *command, int option, char **argv
 		status = ps_parse_count(command, "--depth", 1, INT32_MAX, &number);
 		session->source.flow_levels = (uint32_t)number;
 		return status;
+	case OPTION_RATE:
+		status = ps_parse_count(command, "--rate", 1, MAX_RATE, &number);
+		session->source.rate = (uint32_t)number;
+		return status;
 	case OPTION_TABLE_SIZE:
 		status = ps_parse_count(command, "--table-size", 16, MAX_TABLE_SIZE, &number);
 		session->source.table_size = (uint32_t)number;
@@ -160,8 +174,9 @@ static int take_option(const struct ps_command *command, int option, char **argv
 
 static int run_trace(const struct ps_command *command, int argc, char **argv)
 {
-	struct ps_session_options session = {
-		.source = {.table_size = DEFAULT_TABLE_SIZE, .flow_levels = UINT32_MAX}};
+	struct ps_session_options session = {.source = {.table_size = DEFAULT_TABLE_SIZE,
+							.rate = DEFAULT_RATE,
+							.flow_levels = UINT32_MAX}};
 	enum ps_kind *kind = &session.source.kind;
 	struct ps_reporting reporting = {0};
 	int status = 0, option, index = 0;
@@ -171,7 +186,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	while (!status && (option = getopt_long(argc, argv, "+:p:d:o:h", options, &index)) != -1) {
 		if (option == 'h')
 			return ps_help(command);
-		if (!applies(option, *kind))
+		if (!(kinds_with(option) & PS_BIT(*kind)))
 			return ps_usage_error(command, "%s has no option --%s", command->name,
 					      options[index].name);
 		status = take_option(command, option, argv, &session, &reporting);
@@ -182,7 +197,9 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	session.source.following = !session.binary;
 	session.source.launched = session.command;
 	if (!!session.command + !!session.pid + !!session.binary != 1)
-		return ps_usage_error(command, "give one of -p PID, --binary FILE and -- COMMAND");
+		return ps_usage_error(command, "give one of -p PID%s and -- COMMAND",
+				      kinds_with(OPTION_BINARY) & PS_BIT(*kind) ? ", --binary FILE"
+										: "");
 	status = ps_reporting_settle(command, *kind,
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
 	if (!status)
@@ -228,6 +245,25 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	"      --via WAY        meter or probes: by default the meter, where there is one\n"
 #define FORCE_HELP \
 	"      --force          use upstream's probes in a stock interpreter, which can crash it\n"
+
+const struct ps_command ps_profile_command = {
+	.name = "profile",
+	.summary = "find where the time goes, by function and line",
+	.run = run_trace,
+	.usage = "[OPTIONS] -p PID | -- COMMAND...",
+	.help = "Samples the stack of every Perl or Ruby thread from outside. The target is not paused,\n"
+		"its JIT stays on, and only the right to ptrace it is needed.\n\n"
+		"  -p, --pid PID        sample this process and its descendants\n"
+		"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n"
+		"      --rate HZ        samples of each thread in a second (default: 99)\n"
+		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
+		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
+		PS_PROFILE_VIEW_HELP
+		"      --top N          show N rows of text (default: 20)\n"
+		"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n"
+		"      --sort KEY       self (the default), total, samples or name\n"
+		"      --table-size N   keep about 256 bytes of stacks for each (default: 262144)\n",
+};
 
 const struct ps_command ps_calls_command = {
 	.name = "calls",

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "model/fold.h"
+
 #ifdef HAVE_PPROF
 #define PPROF_WRITER ps_write_pprof
 #else
@@ -15,6 +17,8 @@ static const struct ps_format formats[] = {
 	{"folded", " folded collapsed ", ps_write_folded, false},
 	{"pprof", " pprof prof pb ", PPROF_WRITER, true},
 	{"html", " html htm ", ps_write_html, false},
+	{"speedscope", " speedscope ", ps_write_speedscope, false},
+	{"callgrind", " callgrind ", ps_write_callgrind, false},
 };
 
 const struct ps_format *const ps_text_format = &formats[0], *const ps_json_format = &formats[1];
@@ -34,6 +38,12 @@ const struct ps_format *ps_format_of_path(const char *path)
 	if (!dot)
 		return ps_text_format;
 
+	/* These two are the names that their own tools give. */
+	if (strcasestr(ps_basename(path), ".speedscope.json"))
+		return ps_format_named("speedscope");
+	if (ps_starts_with(ps_basename(path), "callgrind.out"))
+		return ps_format_named("callgrind");
+
 	/* Only pprof is compressed: r.pb.gz is one, and r.json.gz is not. */
 	if (strcasecmp(dot, ".gz") == 0 &&
 	    (strcasestr(path, ".pb.gz") || strcasestr(path, "prof.gz")))
@@ -45,4 +55,22 @@ const struct ps_format *ps_format_of_path(const char *path)
 		if (strcasestr(formats[i].extensions, word))
 			return &formats[i];
 	return NULL;
+}
+
+void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,
+	      const struct ps_view *view)
+{
+	PS_AUTO_RECORDING struct ps_recording application = {0};
+	PS_AUTO_RECORDING struct ps_recording base = {0};
+	struct ps_view narrowed = *view;
+
+	if (view->application && format != ps_json_format) {
+		ps_fold_to_application(recording, view->application_folder, &application);
+		recording = &application;
+	}
+	if (view->application && view->base) {
+		ps_fold_to_application(view->base, view->application_folder, &base);
+		narrowed.base = &base;
+	}
+	format->write(out, recording, &narrowed);
 }

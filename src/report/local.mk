@@ -1,5 +1,6 @@
 src_libprobesmith_la_SOURCES += \
 	src/report/cache_text.c \
+	src/report/callgrind.c \
 	src/report/changes.c \
 	src/report/fields.c src/report/fields.h \
 	src/report/flow.c src/report/flow.h \
@@ -12,7 +13,9 @@ src_libprobesmith_la_SOURCES += \
 	src/report/match.c src/report/match.h \
 	src/report/output.c src/report/output.h \
 	src/report/read.c src/report/read.h \
+	src/report/profile_text.c \
 	src/report/report.h \
+	src/report/speedscope.c \
 	src/report/text.c
 
 EXTRA_DIST += src/report/pprof_wire.proto

@@ -133,7 +133,7 @@ int ps_outputs_write(struct ps_output *outputs, size_t count, const struct ps_re
 			result = -1;
 			continue;
 		}
-		output->format->write(output->stream, recording, view);
+		ps_write(output->stream, output->format, recording, view);
 		if (ps_output_commit(output) < 0)
 			result = -1;
 	}

@@ -11,6 +11,17 @@ struct ps_view {
 	const struct ps_recording *base; /* to compare with, or NULL */
 	size_t top;			 /* 0 for the default */
 	const char *filter;		 /* or NULL */
+
+	/* For a profile. All but the recording itself can show the application alone. */
+	enum {
+		PS_VIEW_OVERVIEW,
+		PS_VIEW_FUNCTIONS,
+		PS_VIEW_LINES,
+		PS_VIEW_THREADS,
+	} by;
+	const char *callers; /* or NULL */
+	bool application;
+	const char *application_folder; /* or NULL */
 };
 
 /* The metric that graphs and shares go by, and the order of rows, each on the view's clock. */
@@ -22,8 +33,9 @@ bool ps_view_matches(const struct ps_view *view, const char *name, const char *f
 typedef void ps_writer_fn(FILE *out, const struct ps_recording *recording,
 			  const struct ps_view *view);
 
-ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_changes;
+ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_profile_text, ps_write_changes;
 ps_writer_fn ps_write_json, ps_write_folded, ps_write_pprof, ps_write_html;
+ps_writer_fn ps_write_speedscope, ps_write_callgrind;
 
 struct ps_format {
 	const char *name;
@@ -34,7 +46,11 @@ struct ps_format {
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;
 
-#define PS_FORMAT_CHOICES "text, json, folded, pprof or html"
+#define PS_FORMAT_CHOICES "text, json, folded, pprof, html, speedscope or callgrind"
+
+/* Calls the format's writer, on the part of the recording that the view asks for. */
+void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,
+	      const struct ps_view *view);
 
 /* Both return NULL, silently, if there is none. */
 const struct ps_format *ps_format_named(const char *name);

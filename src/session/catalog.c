@@ -9,8 +9,11 @@ const struct ps_source_type *const *ps_sources_for(const struct ps_source_option
 {
 	static const struct ps_source_type *const counters[] = {&ps_meter_source, &ps_bpf_source,
 								NULL};
+	static const struct ps_source_type *const samplers[] = {&ps_sampler_source, NULL};
 	bool is_count = options->kind == PS_KIND_CALLS || options->kind == PS_KIND_CACHE;
 
+	if (ps_kinds[options->kind].is_sampled)
+		return samplers;
 	return is_count && options->following && !options->global_cache ? counters : counters + 1;
 }
 
@@ -95,7 +98,9 @@ struct ps_known *ps_catalog_add(struct ps_catalog *catalog, struct ps_interprete
 
 	known->interpreter = interpreter;
 	known->executable = ps_strdup(executable);
-	known->jit = ps_jit_signs_of(interpreter);
+	/* Samples leave a JIT alone. */
+	if (!ps_kinds[catalog->options->kind].is_sampled)
+		known->jit = ps_jit_signs_of(interpreter);
 	known->usable = is_usable(catalog, known, pid);
 	known->next = catalog->first;
 	catalog->first = known;

@@ -95,6 +95,8 @@ static bool must_hold(struct ps_session *session, const char *executable, struct
 	struct ps_catalog *catalog = &session->catalog;
 	bool launches = false;
 
+	if (!catalog->sources[0]->variable && !catalog->sources[0]->type->needs_holding)
+		return false;
 	if (session->options.holding != PS_HOLD_IF_NEEDED)
 		return session->options.holding == PS_HOLD_ALWAYS;
 	if (catalog->sources[known ? ps_catalog_choose(catalog, known, 0, 0) : 0]
@@ -161,7 +163,9 @@ struct ps_session *ps_session_open(const struct ps_session_options *options)
 		.family = {&ps_roster_watcher, &session->roster, .is_command = options->command,
 			   .ends = -1},
 		.roster = {&session->catalog, &session->family,
-			   kind == PS_KIND_CACHE ? &session->vantages : NULL, options->quiet},
+			   kind == PS_KIND_CACHE || kind == PS_KIND_PROFILE ? &session->vantages
+									    : NULL,
+			   options->quiet},
 		.observer = {&session->roster, .names_threads = kind == PS_KIND_CALLS},
 		.signals = {.fd = -1},
 		.started = time(NULL),

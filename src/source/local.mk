@@ -4,3 +4,4 @@ endif
 
 include src/source/meter/local.mk
 include src/source/bpf/local.mk
+include src/source/sampler/local.mk

@@ -17,6 +17,7 @@ struct ps_source_options {
 	bool launched;	/* the target is a command that the trace starts */
 	bool global_cache, totals_only, untimed;
 	uint32_t table_size;
+	uint32_t rate; /* of samples, each second */
 	uint32_t flow_levels;
 	ps_step_fn *on_step;
 	void *step_context;
@@ -109,4 +110,4 @@ struct ps_source {
 	char *variable; /* NAME=VALUE for the environment of a command, or NULL */
 };
 
-extern const struct ps_source_type ps_meter_source, ps_bpf_source;
+extern const struct ps_source_type ps_meter_source, ps_bpf_source, ps_sampler_source;

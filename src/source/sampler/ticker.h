@@ -1,0 +1,35 @@
+/* A thread that calls a function at a given rate, from a core that the target is not using. */
+#pragma once
+
+#include <pthread.h>
+
+#include "util/util.h"
+
+struct ps_tick {
+	uint64_t elapsed_ns; /* that this tick stands for */
+	uint64_t period_ns;
+	bool shares_core; /* so that a thread that was running has just been put off it */
+
+	/* The function adds to these: CPU time that threads gained, and that ticks found them
+	 * using. */
+	uint64_t gained_ns, seen_ns;
+};
+
+typedef void ps_tick_function(struct ps_tick *tick, void *context);
+
+struct ps_ticker {
+	ps_tick_function *function;
+	void *context;
+	unsigned rate;
+
+	pthread_mutex_t lock; /* held during each call, and for the two counts */
+	uint64_t ticks, missed;
+	pthread_cond_t woken;
+	pthread_t thread;
+	bool running, may_move, may_hurry;
+};
+
+void ps_ticker_init(struct ps_ticker *ticker, unsigned rate, ps_tick_function *function,
+		    void *context);
+int ps_ticker_start(struct ps_ticker *ticker);
+void ps_ticker_stop(struct ps_ticker *ticker);
