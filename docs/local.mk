@@ -20,4 +20,5 @@ nobase_dist_doc_DATA = \
 	docs/reference/reports.md \
 	docs/reference/ruby-probes.md \
 	docs/reference/stack.md \
+	docs/reference/stock-interpreters.md \
 	docs/reference/tracer.md

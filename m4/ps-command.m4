@@ -10,6 +10,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	 AC_MSG_WARN([cmocka is missing, so make check leaves out the unit tests])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 PS_PPROF
+PS_LIBDW
 PS_BPF
 PS_METER
 ])
@@ -32,6 +33,17 @@ AS_IF([test -n "$PROTOC_C"], [AC_DEFINE([HAVE_PPROF], [1], [Define to write ppro
 AM_CONDITIONAL([HAVE_PPROF], [test -n "$PROTOC_C"])
 ])
 
+dnl Deriving a stock interpreter's layout needs libdw, and a confined child.
+AC_DEFUN([PS_LIBDW], [
+AC_REQUIRE([AC_CANONICAL_HOST])
+PKG_CHECK_MODULES([LIBDW], [libdw], [ps_libdw=yes], [ps_libdw=no])
+AS_CASE([$ps_libdw-$host], [yes-x86_64-*linux* | yes-aarch64-*linux*],
+	[AC_DEFINE([HAVE_LIBDW], [1], [Define to derive the layouts of stock interpreters.])],
+	[LIBDW_LIBS=
+	 AC_MSG_WARN([leaving out stock interpreters' layouts, which need libdw-dev, and Linux on x86-64 or AArch64])])
+AM_CONDITIONAL([HAVE_LIBDW], [test -n "$LIBDW_LIBS"])
+])
+
 dnl Tracing with probes needs libbpf and libdw to run, and clang and bpftool to build.
 AC_DEFUN([PS_BPF], [
 AC_REQUIRE([AC_CANONICAL_HOST])
@@ -46,7 +58,7 @@ AS_IF([test "x$enable_bpf" = xno], [ps_bpf_lacks=" --enable-bpf"], [
 		[x86_64-*linux* | aarch64-*linux*], [],
 		[ps_bpf_lacks=" Linux on x86-64 or AArch64,"])
 	PKG_CHECK_MODULES([LIBBPF], [libbpf >= 1.0], [], [ps_bpf_lacks="$ps_bpf_lacks libbpf-dev"])
-	PKG_CHECK_MODULES([LIBDW], [libdw], [], [ps_bpf_lacks="$ps_bpf_lacks libdw-dev"])
+	AS_IF([test "$ps_libdw" = no], [ps_bpf_lacks="$ps_bpf_lacks libdw-dev"])
 	AC_PATH_PROG([CLANG], [clang], [false])
 	AC_PATH_PROG([BPFTOOL], [bpftool], [false], [$PATH:/usr/sbin:/sbin])
 	AS_IF([echo 'int x;' | $CLANG -target bpf -x c -c -o conftest.o - 2>&AS_MESSAGE_LOG_FD], [],
@@ -61,7 +73,7 @@ AS_IF([test -z "$ps_bpf_lacks"], [
 	AS_IF([test -n "$ps_multiarch"], [BPF_CPPFLAGS="-idirafter /usr/include/$ps_multiarch"])
 	BPF_CPPFLAGS="$BPF_CPPFLAGS -DPS_ARCH_$host_cpu"
 ], [
-	LIBBPF_LIBS= LIBDW_LIBS=
+	LIBBPF_LIBS=
 	AS_IF([test "x$enable_bpf" = xyes], [AC_MSG_ERROR([--enable-bpf needs:$ps_bpf_lacks])])
 ])
 AC_CONFIG_COMMANDS_POST([AS_IF([test -n "$ps_bpf_lacks"], [

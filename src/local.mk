@@ -12,6 +12,7 @@ include src/source/local.mk
 include src/report/local.mk
 include src/follow/local.mk
 include src/stack/local.mk
+include src/stack/stock/local.mk
 include src/model/local.mk
 include src/target/local.mk
 include src/util/local.mk
@@ -26,6 +27,7 @@ include tests/meter/local.mk
 include tests/session/local.mk
 include tests/target/local.mk
 include tests/stack/local.mk
+include tests/stock/local.mk
 include tests/compat/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.

@@ -45,6 +45,7 @@ static const struct ps_command *const commands[] = {
 	&ps_faults_command,
 	&ps_cache_command,
 	&ps_stack_command,
+	&ps_layout_command,
 	&ps_report_command,
 	SCRIPT("example", run_example, "run a DTrace, SystemTap or bpftrace example"),
 };

@@ -5,7 +5,7 @@
 
 #include "util/text.h"
 
-#define MAX_QUOTES 200
+#define MAX_QUOTES 2000
 #define MAX_FILE_SIZE (4 << 20)
 #define MAX_QUOTE_LENGTH 300
 
@@ -40,7 +40,7 @@ static char *quote(const struct ps_quote *site, FILE *file)
 	if (!memmem(line, strlen(line), site->name, length))
 		return NULL;
 
-	char *start = line + strspn(line, " \t");
+	char *start = line + (*site->name ? strspn(line, " \t") : 0);
 
 	length = strcspn(start, "\r\n");
 	start[length < MAX_QUOTE_LENGTH ? length : MAX_QUOTE_LENGTH] = '\0';

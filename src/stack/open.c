@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "stack/stock/live.h"
 #include "target/advice.h"
 #include "target/process.h"
 
@@ -15,18 +16,12 @@ static int is_interpreter(const struct ps_mapping *mapping, void *context)
 	return ps_is_named_like_interpreter(mapping->path);
 }
 
-/*
- * The rows of an interpreter that has no table of its own. Like ps_layout_copy(), it returns NULL
- * or a phrase that follows "the interpreter of process N".
- */
-static char *derive_rows(struct ps_stacks *stacks, struct ps_rows *rows)
+static char *take_rows(struct ps_stacks *stacks, const struct ps_rows *rows)
 {
-	(void)stacks;
-	(void)rows;
-	return ps_strdup(
-		"does not describe its stack, so it is not a probesmith build, or is older "
-		"than that command: build it with this `probesmith build`, and restart the "
-		"process");
+	stacks->reader = readers[strcmp(rows->language, readers[0]->language) != 0];
+	stacks->layout = ps_alloc(1, stacks->reader->layout_size);
+	stacks->threads = (struct ps_snapshot){stacks->pid, stacks->reader->language, NULL, 0};
+	return ps_layout_take(&stacks->memory, rows, stacks->reader->rows, stacks->layout);
 }
 
 static char *find_rows(struct ps_stacks *stacks, struct ps_rows *rows)
@@ -39,18 +34,13 @@ static char *find_rows(struct ps_stacks *stacks, struct ps_rows *rows)
 
 		if (table) {
 			rows->language = readers[i]->language;
-			return ps_layout_copy(&stacks->memory, table, rows);
+
+			char *flaw = ps_layout_copy(&stacks->memory, table, rows);
+
+			return flaw ? flaw : take_rows(stacks, rows);
 		}
 	}
-	return derive_rows(stacks, rows);
-}
-
-static char *take_rows(struct ps_stacks *stacks, const struct ps_rows *rows)
-{
-	stacks->reader = readers[strcmp(rows->language, readers[0]->language) != 0];
-	stacks->layout = ps_alloc(1, stacks->reader->layout_size);
-	stacks->threads = (struct ps_snapshot){stacks->pid, stacks->reader->language, NULL, 0};
-	return ps_layout_take(&stacks->memory, rows, stacks->reader->rows, stacks->layout);
+	return ps_stock_open(stacks, rows, take_rows);
 }
 
 static enum ps_stacks_result open_process(struct ps_stacks *stacks, char **why)
@@ -71,8 +61,6 @@ static enum ps_stacks_result open_process(struct ps_stacks *stacks, char **why)
 	struct ps_rows rows = {0};
 	PS_AUTO_FREE char *flaw = find_rows(stacks, &rows);
 
-	if (!flaw)
-		flaw = take_rows(stacks, &rows);
 	free(rows.items);
 	*why = flaw ? ps_format("the interpreter of process %d %s", pid, flaw) : NULL;
 	if (!flaw)

@@ -18,10 +18,14 @@ src_libprobesmith_la_SOURCES += \
 	src/target/thread.c src/target/thread.h \
 	src/target/workload.c src/target/workload.h
 
+if HAVE_LIBDW
+src_libprobesmith_la_SOURCES += \
+	src/target/confined.c src/target/confined.h \
+	src/target/harmless.c src/target/harmless.h
+endif
+
 if HAVE_BPF
 src_libprobesmith_la_SOURCES += \
 	src/target/elf/functions.c src/target/elf/functions.h \
-	src/target/confined.c src/target/confined.h \
-	src/target/harmless.c src/target/harmless.h \
 	src/target/replica.c src/target/replica.h
 endif

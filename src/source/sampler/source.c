@@ -2,6 +2,7 @@
 #include "source/source.h"
 
 #include "source/sampler/process.h"
+#include "stack/stock/stock.h"
 
 #define BUDGET_FOR_A_ROW 256
 #define LEAST_BUDGET (1 << 20)
@@ -44,11 +45,11 @@ static void take_samples(struct ps_tick *tick, void *context)
 		ps_sampled_tick(sampler->processes.rows[i].value, tick);
 }
 
-/* Only the live process shows whether its stacks can be read. */
 static bool serves(struct ps_source *source, const struct ps_subject *subject, char **why)
 {
-	(void)source, (void)subject, (void)why;
-	return true;
+	(void)source;
+	*why = ps_stock_prepare(subject->interpreter);
+	return !*why;
 }
 
 static enum ps_attach attach(struct ps_source *source, const struct ps_subject *subject,
