@@ -29,6 +29,7 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/runner.sh \
 	build/lib/series.sh \
 	build/lib/source.sh \
+	build/lib/strip-level.sh \
 	build/lib/tapset.sh \
 	build/lib/tar-members.awk \
 	build/lib/versions.sh \
@@ -92,6 +93,8 @@ harness_tests = \
 	tests/harness/patch-tree.bats \
 	tests/harness/placing.bats \
 	tests/harness/series.bats \
+	tests/harness/strip-level.bats \
+	tests/harness/doctor.bats \
 	tests/harness/sources.bats \
 	tests/harness/usage.bats
 QUICK_TESTS += $(harness_tests)

@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # probesmith build: plan a build, and run the stages that it still needs.
 
-load lib/options lib/source lib/archive lib/{series,export} lib/deps lib/dtrace lib/debian lib/runner lib/tapset \
-	stages/{dependencies,fetch,unpack,patch,compile,stage,publish}
+load lib/options lib/source lib/archive lib/{series,export,strip-level} lib/deps lib/dtrace lib/debian \
+	lib/runner lib/tapset stages/{dependencies,fetch,unpack,patch,compile,stage,publish}
 
 usage() {
 	cat <<'END'

@@ -2,7 +2,7 @@
 # probesmith package: write a source package that needs nothing of the kit, and build it with the
 # format's own tools.
 
-load lib/{options,source,archive,series,export,deps,dtrace,debian,runner,tapset} \
+load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,runner,tapset} \
 	stages/{dependencies,fetch,fixes,unpack,stage} package/common
 
 usage() {

@@ -3,14 +3,19 @@
 
 # file_diff PATH NEW-FILE [CONTEXT-LINES]: ruby-build takes the "diff --git" line as its sign for -p1.
 file_diff() {
-	local old=("a/$1" "$1")
+	local old=("a/$1" "$1") new=("b/$1" "$2")
 	! cmp -s -- "$1" "$2" || return 0
 	echo "diff --git a/$1 b/$1"
 	if [[ ! -e $1 ]]; then
 		echo 'new file mode 100644'
 		old=(/dev/null /dev/null)
+	elif [[ ! -e $2 ]]; then
+		echo 'deleted file mode 100644'
+		new=(/dev/null /dev/null)
 	fi
-	gnu diff -p "-U${3:-3}" --label "${old[0]}" --label "b/$1" -- "${old[1]}" "$2" || (($? == 1))
+	# A tab ends a name that has a space in it.
+	[[ $1 != *' '* ]] || old[0]+=$'\t' new[0]+=$'\t'
+	gnu diff -p "-U${3:-3}" --label "${old[0]}" --label "${new[0]}" -- "${old[1]}" "${new[1]}" || (($? == 1))
 }
 
 # plain_patch NAME: one of our patches for this very source, with its own context and line numbers.
@@ -32,12 +37,35 @@ plain_patch() {
 	remove_tree "$copies"
 }
 
-# export_patch FILE NAME
-export_patch() {
-	run apply_patch "$1"
+# add_to_series FILE NAME
+add_to_series() {
 	mkdir -p -- "$(dirname -- "$EXPORT/$2")"
 	cat -- "$1" >"$EXPORT/$2"
 	echo "$2" >>"$EXPORT/series"
+}
+
+# export_patch FILE NAME
+export_patch() {
+	run apply_patch "$1"
+	add_to_series "$1" "$2"
+}
+
+# export_user_patch FILE NAME: a series has one strip level, so a patch with another is made anew for -p1.
+export_user_patch() {
+	local file before=$WORK/before
+	apply_user_patch "$1" --backup "--prefix=$before/"
+	if ((LEVEL == 1)); then
+		add_to_series "$1" "$2"
+	else
+		{
+			sed -E '/^(--- |\*\*\* |diff |Index: )/,$d' -- "$1"
+			# The backup of a file that the patch added is empty.
+			gnu find "$before" -type f -empty -delete -printf '%P\n' -o -type f -printf '%P\n' | sort |
+				while IFS= read -r file; do (new=$PWD/$file && cd -- "$before" && file_diff "$file" "$new"); done
+		} >"$WORK/remade.patch"
+		add_to_series "$WORK/remade.patch" "$2"
+	fi
+	remove_tree "$before"
 }
 
 # export_series [FOLDER/]: our patches, the provider files among them.

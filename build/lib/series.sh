@@ -49,12 +49,12 @@ patch_subject() {
 		sub(/^(Description|Subject): *(\[PATCH[^]]*\] *)?/, "") { sub(/\r$/, ""); print; exit }' <"$1"
 }
 
-# apply_patch FILE: in the current directory, exactly or not at all, and with no question asked.
+# apply_patch FILE [STRIP-LEVEL [OPTIONS...]]: in the current directory, exactly, and with no question asked.
 apply_patch() {
 	local output
 	[[ -s $1 ]] || die "the patch '$1' is empty"
-	if output=$(gnu patch -p1 --fuzz=0 --get=0 --force --no-backup-if-mismatch --reject-file=- \
-		--input="$1" 2>&1 </dev/null); then
+	if output=$(gnu patch "-p${2:-1}" --fuzz=0 --get=0 --force --no-backup-if-mismatch --reject-file=- \
+		"${@:3}" --input="$1" 2>&1 </dev/null); then
 		printf '%s\n' "$output"
 		return
 	fi
@@ -63,5 +63,5 @@ apply_patch() {
 			/^Hunk .* succeeded/ { next }
 			/^Hunk / { print file $0; next }
 			{ print }' <<<"$output" | sed -n 1,20p)" \
-		'Patches must apply with -p1 and no fuzz: refresh it for this source.'
+		"It was tried with -p${2:-1} and no fuzz: refresh it for this source."
 }

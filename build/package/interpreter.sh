@@ -89,7 +89,10 @@ stage_series() {
 		export_patch "$WORK/debian/patches/$patch" "debian/${patch//\//-}"
 	done
 	export_series probesmith/
-	for patch in "${USER_PATCHES[@]}"; do export_patch "$patch" "local/$(local_patch_name $((++count)) "$patch")"; done
+	for patch in "${USER_PATCHES[@]}"; do
+		count=$((count + 1))
+		export_user_patch "$patch" "local/$(local_patch_name "$count" "$patch")"
+	done
 	export_patch_list
 	remove_tree "$WORK/patched"
 }

@@ -6,7 +6,7 @@ stage_patch() {
 	cd -- "$TREE" || exit
 	[[ -n $STOCK ]] || export_series
 	for patch in "${SERIES[@]}"; do [[ $patch == "$PROVIDERS_PATCH" ]] || applied+=("$EXPORT/$patch"); done
-	for patch in "${USER_PATCHES[@]}"; do run apply_patch "$patch"; done
+	for patch in "${USER_PATCHES[@]}"; do apply_user_patch "$patch"; done
 	applied+=("${USER_PATCHES[@]}")
 	((${#applied[@]} == 0)) || record_patches "${applied[@]}"
 	remove_tree "$EXPORT"
