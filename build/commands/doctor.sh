@@ -14,7 +14,7 @@ END
 
 # row TOPIC TEXT: continuation lines line up under the first.
 row() {
-	printf '%-10s %s\n' "$1" "${2//probesmith: /}" | sed '2,$s/^ */           /' | printable
+	printf '%-10s %s\n' "$1" "${2//probesmith: /}" | sed '2,$s/^[[:blank:]]*/           /' | printable
 }
 
 # check TOPIC GOOD-NEWS COMMAND...
@@ -34,6 +34,46 @@ check_home() {
 		require_buildable_path 'the folder' "$folder" "$remedy"
 		require_creatable "$folder" "$remedy"
 	done
+}
+
+# capability_remedy NAME BIT
+capability_remedy() {
+	if ((EUID != 0)) && has_capability Bnd "$2"; then
+		echo "root (CAP_$1)"
+	else
+		echo "CAP_$1, which even root lacks here: start the container with --cap-add $1"
+	fi
+}
+
+# Both the meter's -p and stack go through /proc/PID/mem, which takes the right to ptrace the process.
+attach_rights() {
+	local scope yama=/proc/sys/kernel/yama/ptrace_scope
+	scope=$(cat "$yama" 2>/dev/null) || scope=0
+	if [[ $scope == 3 ]]; then
+		echo 'are forbidden even to root until the next boot, since kernel.yama.ptrace_scope is 3'
+	elif has_capability Eff 19; then
+		echo 'work on any process'
+	elif [[ $scope == 0 ]]; then
+		echo "work on this user's own processes"
+		echo "another user's, or one that gave up privileges, needs $(capability_remedy SYS_PTRACE 19)"
+	else
+		echo "are kept from this user's other processes, since kernel.yama.ptrace_scope is $scope"
+		echo "they need $(capability_remedy SYS_PTRACE 19)"
+	fi
+}
+
+report_tracing() {
+	local users='flow, faults, example, --binary, --global and --via probes'
+	if [[ $OSTYPE == linux* ]]; then
+		row tracing "ok: calls and cache with -- COMMAND need no privilege, on a build of ours"
+		row attaching "calls -p, cache -p and stack $(attach_rights)"
+	fi
+	if may_trace; then
+		row probes "ok: this user may set probes, for $users"
+	else
+		row probes "$users need $(capability_remedy SYS_ADMIN 21)
+			without that, verify checks only that the probes are present"
+	fi
 }
 
 report_tracers() {
@@ -68,11 +108,7 @@ main() {
 	else
 		row sources "upstream's site"
 	fi
-	if may_trace; then
-		row tracing 'ok: this user may set probes'
-	else
-		row tracing 'needs root (CAP_SYS_ADMIN); without it, verify checks only that probes are present'
-	fi
+	report_tracing
 	report_tracers
 	return "$STATUS"
 }

@@ -76,15 +76,20 @@ lock() {
 	flock "$1"
 }
 
-# Whether this process may set uprobes, which takes CAP_SYS_ADMIN (bit 21), or root outside Linux.
-may_trace() {
+# has_capability SET BIT: SET is Eff or Bnd. Outside Linux, root has them all.
+has_capability() {
 	local capabilities
 	if [[ -r /proc/self/status ]]; then
-		capabilities=$(awk '$1 == "CapEff:" { print $2 }' /proc/self/status)
-		((16#${capabilities:-0} >> 21 & 1))
+		capabilities=$(awk -v set="Cap$1:" '$1 == set { print $2 }' /proc/self/status)
+		((16#${capabilities:-0} >> $2 & 1))
 	else
-		((EUID == 0))
+		[[ $1 == Bnd ]] || ((EUID == 0))
 	fi
+}
+
+# Whether this process may set uprobes, which takes CAP_SYS_ADMIN.
+may_trace() {
+	has_capability Eff 21
 }
 
 # Drop the variables that would change what a build makes, or where it installs.
