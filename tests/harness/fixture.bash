@@ -111,8 +111,14 @@ greeting() {
 	probesmith exec "${1:-perl}"
 }
 
+assert_nothing_listed() {
+	local listed
+	listed=$(probesmith list) || fail 'list failed'
+	assert_equal "$listed" ''
+}
+
 assert_nothing_installed() {
-	assert_equal "$(probesmith list)" ''
+	assert_nothing_listed
 	assert_equal "$(ls -A "$PROBESMITH_HOME/installs" 2>/dev/null)" ''
 }
 

@@ -78,7 +78,7 @@ load fixture
 	run -0 probesmith remove perl
 	assert_contains "$output" "files that you added are still in $DEFAULT"
 	assert_equal "$(find "$DEFAULT" ! -type d -printf '%P\n' | sort | xargs)" 'lib/site/Mine.pm share/probesmith/manifest'
-	assert_equal "$(probesmith list)" ''
+	assert_nothing_listed
 	run -1 probesmith exec perl
 	probesmith build perl
 	assert_equal "$(cat "$DEFAULT/lib/site/Mine.pm")" mine

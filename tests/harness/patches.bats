@@ -18,7 +18,8 @@ assert_patched() {
 
 @test 'the stream alone turns the source into the one that we build' {
 	add_provider_file
-	probesmith patches perl | patch -d perl-5.40.1 -p1 -F0
+	probesmith patches perl >stream
+	patch -d perl-5.40.1 -p1 -F0 <stream
 	assert_patched
 	assert_nothing_installed
 }

@@ -24,10 +24,10 @@ older_part() {
 
 # calls.c after the export, which must apply as it stands.
 exported_calls() {
-	probesmith patches perl --source source >stream
+	probesmith patches perl --source source >stream || fail 'the export failed'
 	cp -R source patched
 	chmod -R u+w patched
-	patch -d patched -p1 -F0 <stream >applied
+	patch -d patched -p1 -F0 <stream >applied || fail 'the export does not apply'
 	refute_contains "$(<applied)" offset
 	paste -sd '|' patched/calls.c
 }

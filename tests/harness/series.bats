@@ -38,3 +38,13 @@ setup() {
 		grep -qE '^Last-Update: [0-9]{4}-[0-9]{2}-[0-9]{2}$' <<<"$header" || fail "$patch has no date"
 	done
 }
+
+@test 'every provider file that goes into an interpreter has a licence line' {
+	local files file
+	mapfile -t files < <(awk '/^[a-z]/ { print $1 }' "$TOP_SRCDIR"/providers/{perl,ruby}/files)
+	assert_contains "${files[*]}" perl/mydtrace.h ruby/probes.d meter/meter.c
+	for file in "${files[@]}"; do
+		head -n 15 "$TOP_SRCDIR/providers/$file" | grep -qE 'SPDX-License-Identifier: \w|You may distribute under the terms' ||
+			fail "providers/$file has no licence line"
+	done
+}

@@ -14,9 +14,11 @@ setup_file() {
 	rm -rf "$COPY"
 }
 
-# The tracked files among those paths, but for a checkout's own.
-tracked() {
-	git -C "$TOP_SRCDIR" ls-files -- "$@" ':!.ci' ':!*.gitignore' ':!*.gitattributes' | LC_ALL=C sort
+# List the tracked files among those paths, but for a checkout's own, in the file "tracked".
+list_tracked() {
+	cd "$BATS_TEST_TMPDIR" || return
+	git -C "$TOP_SRCDIR" ls-files -- "$@" ':!.ci' ':!*.gitignore' ':!*.gitattributes' | LC_ALL=C sort >tracked
+	grep -qx patches/perl/series tracked || fail 'git lists no patches'
 }
 
 need_checkout() {
@@ -25,16 +27,19 @@ need_checkout() {
 
 @test 'the tarball holds every tracked file' {
 	need_checkout
-	assert_equal "$(tracked . | LC_ALL=C comm -23 - "$BATS_FILE_TMPDIR/distributed")" ''
+	list_tracked .
+	run -0 env LC_ALL=C comm -23 tracked "$BATS_FILE_TMPDIR/distributed"
+	assert_equal "$output" ''
 }
 
 @test 'every patch, provider, example and part of the harness is installed' {
 	need_checkout
 	local file missing=()
+	list_tracked patches providers examples build/{commands,lang,lib,package,stages,trial} \
+		':!*.mk' ':!*/.*' ':!build/lib/bootstrap.sh' ':!build/lib/write-patches.pl'
 	while read -r file; do
 		cmp -s "$TOP_SRCDIR/$file" "$PREFIX_DIR/share/probesmith/$file" || missing+=("$file")
-	done < <(tracked patches providers examples build/{commands,lang,lib,package,stages,trial} \
-		':!*.mk' ':!*/.*' ':!build/lib/bootstrap.sh')
+	done <tracked
 	assert_equal "${missing[*]}" ''
 }
 

@@ -14,6 +14,8 @@ load ../helpers/common
 	dpkg-deb --extract "$TOP_BUILDDIR"/packages/probesmith_*.deb packaged
 	make -s -C "$TOP_BUILDDIR" install DESTDIR="$PWD/installed" datadir=/usr/share
 	diff -r {packaged,installed}/usr/share/probesmith
+	# The pages link to each other, so they keep their folders and are not compressed.
+	diff -r {packaged/usr/share/doc/probesmith,"$(find installed -type d -path '*/doc/probesmith')"}/docs
 	[[ -s packaged/usr/share/bash-completion/completions/probesmith ]]
 	assert_equal "$(packaged/usr/bin/probesmith --help)" "$("$PROBESMITH" --help)"
 }

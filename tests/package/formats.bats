@@ -19,7 +19,8 @@ load packaging
 	assert_contains "$output" patched 'fixes-quiet.diff - Greet with fixed' greeting.patch
 	assert_contains "$(<"root/$prefix/lib/arguments")" "-Dtext=it's \$HOME"
 	assert_equal "$(<"root/$prefix/share/systemtap/tapset/perl.stp")" "probe process(\"/$prefix/lib/libperl.so\")"
-	refute_contains "$(readelf -S "root/$prefix/lib/libperl.so")" .debug_info
+	run -0 readelf -S "root/$prefix/lib/libperl.so"
+	refute_contains "$output" .debug_info
 	assert_equal "$(find root -name '*.h')" ''
 	assert_contains "$(dpkg-deb --contents out*/"$PACKAGE"-dev_*.deb)" CORE/greeting.h
 
@@ -39,8 +40,10 @@ load packaging
 	assert_contains "$(ls out)" .src.rpm -devel- -debuginfo-
 	assert_contains "$(rpm -qp --changelog "$main")" '100%{name}' "Debian's perl 5.40.1-1"
 	assert_contains "$(rpm -qpl out/*.src.rpm)" debian-fixes-quiet.diff local-01-my_fix__100_.patch
-	assert_equal "$(rpm -qp --provides --requires out/*."$(uname -m)".rpm | grep perl | grep -v "^$PACKAGE")" ''
-	assert_equal "$(rpm -qpl "$main" | grep '\.h$')" ''
+	run -0 rpm -qp --provides --requires out/*."$(uname -m)".rpm
+	assert_equal "$(grep perl <<<"$output" | grep -v "^$PACKAGE")" ''
+	run -0 rpm -qpl "$main"
+	assert_equal "$(grep '\.h$' <<<"$output")" ''
 	assert_contains "$(rpm -qpl out/*-devel-*.rpm)" CORE/greeting.h
 	mkdir root
 	rpm2cpio "$main" | cpio --quiet -idD root

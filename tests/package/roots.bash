@@ -11,7 +11,7 @@ JOBS=${PACKAGES_JOBS:-$(nproc)}
 once() {
 	local log=$PACKAGES_DIR/logs/$1.log status
 	[[ ! -e $PACKAGES_DIR/done/$1 ]] || return 0
-	[[ ! -e $BATS_RUN_TMPDIR/failed-$1 ]] || fail "$1 has failed already" || return
+	[[ ! -e $BATS_RUN_TMPDIR/failed-$1 ]] || fail "$1 has failed already"
 	mkdir -p "$PACKAGES_DIR"/{done,logs} "$SHARED"
 	# In the background, since a condition would turn errexit off.
 	(
@@ -21,7 +21,7 @@ once() {
 	) >"$log" 2>&1 </dev/null 3>&- &
 	wait $! && status=0 || status=$?
 	((status == 0)) || touch "$BATS_RUN_TMPDIR/failed-$1"
-	((status == 0)) || fail "$1 failed; the end of $log:" "$(tail -n 30 "$log" | cut -c1-200)" || return
+	((status == 0)) || fail "$1 failed; the end of $log:" "$(tail -n 30 "$log" | cut -c1-200)"
 	touch "$PACKAGES_DIR/done/$1"
 }
 

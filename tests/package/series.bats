@@ -4,6 +4,8 @@
 
 load ../helpers/common
 
+declare -gA DOCUMENT=([perl]=pod/perldtrace.pod [ruby]=doc/dtrace_probes.rdoc)
+
 setup() {
 	need_program quilt filterdiff rpmbuild
 	bash -c '. "$1/build/lib/debian.sh" && debian_mirror' - "$TOP_SRCDIR" >/dev/null ||
@@ -14,7 +16,9 @@ setup() {
 
 # Perl's Configure is generated from units in a second tarball, which is left out here.
 push_debian_series() {
-	local patch
+	local patch -
+	set -o pipefail
+	grep -v '^#' debian/patches/series >debian/names
 	while read -r patch _; do
 		patch=debian/patches/$patch
 		if grep -aq '^+++ ./regen-configure/' "$patch"; then
@@ -22,7 +26,7 @@ push_debian_series() {
 		else
 			cat "$patch"
 		fi | patch --quiet --force -p1 --fuzz=0
-	done < <(grep -v '^#' debian/patches/series)
+	done <debian/names
 }
 
 # check_series LANGUAGE MINOR
@@ -31,7 +35,8 @@ check_series() {
 	"$PROBESMITH" package rpm "$1@$2" --source-only --outdir package
 	"$PROBESMITH" patches "$1@$2" --outdir patches
 	for patch in patches/*.patch; do
-		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*$'\n'(Origin|Author):\  ]] || fail "$patch has no DEP-3 header"
+		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*$'\n'Author:\ .*$'\n'Last-Update:\  ]] ||
+			fail "$patch lacks a description, an author or a date"
 	done
 
 	mkdir source
@@ -42,11 +47,13 @@ check_series() {
 	push_debian_series
 	QUILT_PATCHES=../patches quilt --quiltrc - push -aq --fuzz=0
 
+	grep '^[a-z]' "$TOP_SRCDIR/providers/$1/files" >../files
 	while read -r from to; do
 		cmp "$TOP_SRCDIR/providers/$from" "$to"
 		# Debian builds Perl in a tree of links to the files in MANIFEST.
 		[[ $1 != perl ]] || grep -q "^${to}[[:space:]]" MANIFEST || fail "the series does not add $to to MANIFEST"
-	done < <(grep '^[a-z]' "$TOP_SRCDIR/providers/$1/files")
+	done <../files
+	grep -q PROBESMITH_METER "${DOCUMENT[$1]}"
 }
 
 @test 'every supported version has a test here' {

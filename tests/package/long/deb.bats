@@ -46,7 +46,7 @@ check_lintian() {
 
 # check_objects LANGUAGE PROBE-OBJECT
 check_objects() {
-	local object library section
+	local object library section sections
 	once "deb-$1" build_first "$1"
 	object=$PACKAGES_DIR/roots/deb-$1/$(tree "$1")/$2
 	assert_contains "$(readelf --debug-dump=info "$object" | grep DW_AT_producer)" -fstack-protector-strong
@@ -57,10 +57,13 @@ check_objects() {
 	object=${object%/*}/${library##*/}
 	assert_contains "$(readelf --dynamic "$library")" BIND_NOW
 	assert_equal "$(readelf --notes "$library")" "$(readelf --notes "$object")"
-	for section in $(objdump --section-headers "$object" | awk '$1 ~ /^[0-9]+$/ && $2 !~ /^\.(debug_|comment)/ { print $2 }'); do
+	sections=$(objdump --section-headers "$object" | awk '$1 ~ /^[0-9]+$/ && $2 !~ /^\.(debug_|comment)/ { print $2 }')
+	assert_contains "$sections" .text .note.stapsdt
+	for section in $sections; do
 		objdump --section-headers --section "$section" "$library" >/dev/null
 	done
-	refute_contains "$(objdump --section-headers "$library")" .debug_info
+	run -0 objdump --section-headers "$library"
+	refute_contains "$output" .debug_info
 	assert_contains "$(dpkg-deb --field "$SHARED/deb-$1"/*-dbgsym_*.deb Build-Ids)" \
 		"$(readelf --notes "$library" | sed -n 's/.*Build ID: //p')"
 }
@@ -87,10 +90,11 @@ check_life() {
 
 	apt_install "life-$1" "$1" libc6-dev
 	before=$(snapshot "life-$1")
+	assert_contains "$before" "./usr/bin/$1 " "  ./usr/bin/dpkg"
 	as root "life-$1" sh -ec "dpkg --install /shared/deb-$1/*.deb"
 	assert_equal "$(comm -23 <(sort <<<"$before") <(snapshot "life-$1" | sort))" ''
 	as root "life-$1" sh -ec "dpkg --install /shared/deb-$1-2/*.deb"
-	assert_contains "$(as root "life-$1" dpkg-query -W "$package")" -2
+	[[ $(as root "life-$1" dpkg-query -W "$package") == *-2 ]]
 	assert_traces "life-$1" "$1" "$package"
 	as root "life-$1" dpkg --purge "$package"{,-dev,-dbgsym}
 	diff <(echo "$before") <(snapshot "life-$1")

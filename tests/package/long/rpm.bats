@@ -54,7 +54,8 @@ check_payload() {
 	assert_contains "$output" 'fire when enabled alone'
 	assert_traces rpm-payload "$1" "$2"
 	assert_builds_extension user rpm-payload "$1" "$2"
-	assert_equal "$(rpm -qp --provides --requires "$SHARED/rpm-$1"/*."$(uname -m)".rpm | grep -E 'perl|ruby' | grep -v "^$2")" ''
+	run -0 rpm -qp --provides --requires "$SHARED/rpm-$1"/*."$(uname -m)".rpm
+	assert_equal "$(grep -E 'perl|ruby' <<<"$output" | grep -v "^$2")" ''
 }
 
 @test 'the kit: rpmlint has no error' {

@@ -41,6 +41,7 @@ for my $directory (@directories) {
 my %perls = ( idle => $ours, preset => $ours->preset_copy );
 my $dir   = tempdir( CLEANUP => 1 );
 local @ENV{qw(PERL_DL_NONLAZY NYTPROF)} = ( 1, "file=$dir/unused" );
+my $tried = 0;
 for my $module ( sort @modules ) {
     my @load = ( @debian, '-e', "require $module" );
     if ( Interpreter->new($^X)->run(@load)->{status} ) {
@@ -48,7 +49,9 @@ for my $module ( sort @modules ) {
         next;
     }
     is_deeply [ map { $_->run(@load)->{status} } values %perls ], [ 0, 0 ], "$module loads";
+    $tried++;
 }
+cmp_ok $tried, '>', 20, "Debian's modules were tried";
 
 # Modules that run callbacks, or move the interpreter's stacks about.
 my @users = (
@@ -96,6 +99,7 @@ for my $name ( sort keys %programs ) {
         grep { ( $probes->{$_} // 0 ) != ( $profiler->{$_} // 0 ) } sort keys %subs;
     my $calls = 0;
     $calls += $_ for values %$profiler;
+    cmp_ok $calls, '>', 500, "$name: NYTProf saw its calls";
     is_deeply \@differences, [], "$name: $calls calls of " . keys(%subs) . ' subs, as NYTProf counts'
         or diag join "\n", @differences;
 }

@@ -12,8 +12,9 @@ use Support qw(build_perl capture);
 
 build_perl( 'debugging', 'perl', qw(--static --keep -- -Uusethreads -DDEBUGGING -Doptimize=-O1) );
 
-local $ENV{PROBESMITH_TEST_PERL} = 'debugging';
-for my $test (qw(arguments attach cases extension programs preset)) {
+# Under CI=true, a test that would be skipped fails.
+local @ENV{qw(PROBESMITH_TEST_PERL CI)} = qw(debugging true);
+for my $test (qw(arguments attach cases exception extension programs preset)) {
     my $run = capture( 'prove', "$Bin/../$test.t" );
     is $run->{status}, 0, "$test.t" or diag $run->{output};
 }

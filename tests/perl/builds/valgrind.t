@@ -20,10 +20,11 @@ local $ENV{PERL_DESTRUCT_LEVEL} = 2;
 for my $case ( map {s{.*/}{}r} glob "'$Bin'/../cases/*.pl" ) {
     my @valgrind = ( qw(valgrind --leak-check=full --errors-for-leak-kinds=none --num-callers=4),
         "--log-file=$dir/$case.%p" );
-    capture( $perl->command_under( \@valgrind, "$Bin/../cases/$case" ) );
+    my $run = capture( $perl->command_under( \@valgrind, "$Bin/../cases/$case" ) );
     my $log = join '', map { slurp($_) } glob "'$dir'/$case.*";
     my $is_clean = $log =~ /ERROR SUMMARY: 0/ && $log !~ /ERROR SUMMARY: [1-9]|dtrace/;
     ok $is_clean, $case or diag $log;
+    is $run->{status}, $perl->run("$Bin/../cases/$case")->{status}, "$case ends as it does without valgrind";
 }
 
 done_testing;
