@@ -40,7 +40,7 @@ plain_patch() {
 # add_to_series FILE NAME
 add_to_series() {
 	mkdir -p -- "$(dirname -- "$EXPORT/$2")"
-	cat -- "$1" >"$EXPORT/$2"
+	patch_text "$1" >"$EXPORT/$2"
 	echo "$2" >>"$EXPORT/series"
 }
 

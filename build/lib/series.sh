@@ -49,12 +49,17 @@ patch_subject() {
 		sub(/^(Description|Subject): *(\[PATCH[^]]*\] *)?/, "") { sub(/\r$/, ""); print; exit }' <"$1"
 }
 
+# patch_text FILE: an editor may have dropped the last newline, which patch(1) insists on.
+patch_text() {
+	sed "\$a\\" -- "$1"
+}
+
 # apply_patch FILE [STRIP-LEVEL [OPTIONS...]]: in the current directory, exactly, and with no question asked.
 apply_patch() {
 	local output
 	[[ -s $1 ]] || die "the patch '$1' is empty"
-	if output=$(gnu patch "-p${2:-1}" --fuzz=0 --get=0 --force --no-backup-if-mismatch --reject-file=- \
-		"${@:3}" --input="$1" 2>&1 </dev/null); then
+	if output=$(patch_text "$1" | gnu patch "-p${2:-1}" --fuzz=0 --get=0 --force --no-backup-if-mismatch \
+		--reject-file=- "${@:3}" 2>&1); then
 		printf '%s\n' "$output"
 		return
 	fi

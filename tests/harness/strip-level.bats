@@ -59,10 +59,12 @@ landing() {
 	END
 }
 
-@test 'so it does from a context diff, with Windows line ends, or with a byte order mark' {
+@test 'so it does from a context diff, with Windows line ends and a byte order mark, or with no last newline' {
 	printf '%s\n' '*** /dev/null' '--- lib/Mine.pm' '***************' '*** 0 ****' '--- 1 ----' '+ mine' >my.patch
 	assert_equal "$(landing)" lib/Mine.pm
 	adding /dev/null lib/Mine.pm | sed -e 's/$/\r/' -e '1s/^/\xef\xbb\xbf/' >my.patch
+	assert_equal "$(landing)" lib/Mine.pm
+	printf %s "$(adding /dev/null lib/Mine.pm)" >my.patch
 	assert_equal "$(landing)" lib/Mine.pm
 }
 
