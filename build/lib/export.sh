@@ -61,7 +61,7 @@ export_user_patch() {
 			sed -E '/^(--- |\*\*\* |diff |Index: )/,$d' -- "$1"
 			# The backup of a file that the patch added is empty.
 			gnu find "$before" -type f -empty -delete -printf '%P\n' -o -type f -printf '%P\n' | sort |
-				while IFS= read -r file; do (new=$PWD/$file && cd -- "$before" && file_diff "$file" "$new"); done
+				while IFS= read -r file; do (cd -- "$before" && file_diff "$file" "$OLDPWD/$file"); done
 		} >"$WORK/remade.patch"
 		add_to_series "$WORK/remade.patch" "$2"
 	fi

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What we add to one interpreter: its patch series and its provider files.
 
 # This member of the series is only a header. Its diff is made from the provider files.

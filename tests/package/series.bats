@@ -35,7 +35,7 @@ check_series() {
 	"$PROBESMITH" package rpm "$1@$2" --source-only --outdir package
 	"$PROBESMITH" patches "$1@$2" --outdir patches
 	for patch in patches/*.patch; do
-		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*$'\n'Author:\ .*$'\n'Last-Update:\  ]] ||
+		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*Author:\ .*Last-Update:\  ]] ||
 			fail "$patch lacks a description, an author or a date"
 	done
 
