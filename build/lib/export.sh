@@ -73,7 +73,10 @@ export_series() {
 	local name
 	series_patches | while IFS= read -r name; do
 		plain_patch "$name" >"$WORK/$name"
-		export_patch "$WORK/$name" "${1-}$name"
+		# The source may have the provider files already, and patch(1) refuses a header alone.
+		if [[ $name != "$PROVIDERS_PATCH" ]] || grep -q '^diff --git ' -- "$WORK/$name"; then
+			export_patch "$WORK/$name" "${1-}$name"
+		fi
 		rm -- "$WORK/$name"
 	done
 }
