@@ -41,10 +41,13 @@ struct ps_backtrace {
 	bool main;
 	/* In Ruby: the current fiber, and its pointer to its top frame. */
 	uint64_t fiber, top_address;
+	/* Ids of threads, or 0: the one whose suspended fiber this is; the one whose Mutex it
+	 * wants. */
+	uint64_t owner, holder;
 
 	pid_t own_tid; /* as the interpreter has it, or 0; -1 while it says that there is none */
 	pid_t tid;     /* in our pid namespace; 0 if it has none, or none is known */
-	const char *state;	   /* in a snapshot: "running", "waiting" or "stopped" */
+	const char *state; /* in a snapshot: "running", "waiting", "stopped" or "suspended" */
 	enum ps_activity activity; /* in a sample */
 
 	struct ps_activation *frames; /* innermost first */

@@ -17,7 +17,9 @@ src_libprobesmith_la_SOURCES += \
 	src/stack/reader.h \
 	src/stack/regions.c src/stack/regions.h \
 	src/stack/ruby.c src/stack/ruby.h \
+	src/stack/ruby_classes.c \
 	src/stack/ruby_code.c \
+	src/stack/ruby_extras.c \
 	src/stack/ruby_objects.c \
 	src/stack/ruby_sample.c \
 	src/stack/ruby_shot.c src/stack/ruby_shot.h \

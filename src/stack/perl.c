@@ -140,6 +140,20 @@ uint64_t ps_perl_debugger_sub(const struct ps_perl_data *perl, uint64_t interpre
 	return gp ? PERL_PEEK(gp, gp_cv) : 0;
 }
 
+static struct ps_spot *current_xs(const struct ps_perl_data *perl, uint64_t interpreter)
+{
+	struct ps_perl_registers now = {PERL_PEEK(interpreter, curop),
+					PERL_PEEK(interpreter, curpad),
+					.sp = PERL_PEEK(interpreter, stack_sp)};
+
+	if (perl->memory->fault)
+		return NULL;
+	now.top = ps_peek_word(perl->memory, now.sp);
+	now.above = ps_peek_word(perl->memory, now.sp + PS_WORD);
+	ps_memory_forgive(perl->memory);
+	return ps_perl_xs(perl, now);
+}
+
 static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_rest rest)
 {
 	const struct ps_perl_data *perl = PS_PERL_DATA(stacks);
@@ -153,8 +167,7 @@ static void walk(struct ps_stacks *stacks, struct ps_backtrace *thread, enum ps_
 	if (rest != PS_REST_WAITING)
 		ps_expect(perl->memory, is_between_steps(perl, thread->id, at), PS_FAULT_HALFWAY);
 
-	struct ps_spot *xs = ps_perl_xs(perl, place.op, PERL_PEEK(thread->id, curpad),
-					PERL_PEEK(thread->id, stack_sp), true);
+	struct ps_spot *xs = perl->layout->stack_sp.size ? current_xs(perl, thread->id) : NULL;
 
 	if (xs)
 		ps_backtrace_add(thread, xs)->function = &xs->function;

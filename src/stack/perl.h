@@ -173,12 +173,14 @@ enum {
 struct ps_spot *ps_perl_spot(const struct ps_perl_data *perl, uint64_t cv,
 			     struct ps_perl_place place);
 
-/*
- * The XS sub that OP is in, or NULL; it leaves no fault. PAD and SP are PL_curpad and PL_stack_sp.
- * Unless the thread was STILL, only a sub that the code names will do.
- */
-struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, uint64_t op, uint64_t pad, uint64_t sp,
-			   bool still);
+/* PL_op, PL_curpad and PL_stack_sp. */
+struct ps_perl_registers {
+	uint64_t op, pad, sp;
+	uint64_t top, above; /* what is at SP and after it; 0 unless the thread stood still */
+};
+
+/* The XS sub that the op is in, or NULL. It leaves no fault. */
+struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, struct ps_perl_registers now);
 
 /* &DB::sub, through which the debugger makes every call; or 0. */
 uint64_t ps_perl_debugger_sub(const struct ps_perl_data *perl, uint64_t interpreter);

@@ -65,6 +65,10 @@ void ps_perl_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread, enum p
 		busy[count++] = stackinfo;
 	while (count)
 		add_stackinfo(stacks, busy[--count], exposure == PS_EXPOSURE_WIDE);
+
+	uint64_t sp = PERL_PEEK(thread->id, stack_sp);
+
+	ps_shot_often(&stacks->shot, sp, sp ? sp + 2 * PS_WORD : 0);
 	if (!perl->memory->fault)
 		ps_shot_take(&stacks->shot, perl->memory,
 			     exposure == PS_EXPOSURE_QUICK ? PS_QUICK_COPIES : PS_PERL_COPIES);

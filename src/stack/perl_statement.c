@@ -59,8 +59,16 @@ static bool is_still(const struct ps_perl_view *view)
 
 static void take_xs(struct ps_perl_view *view, unsigned copy, bool still)
 {
-	struct ps_spot *xs = ps_perl_xs(view->perl, VARIABLE(copy, curop), VARIABLE(copy, curpad),
-					VARIABLE(copy, stack_sp), still);
+	const struct ps_member_at word = {.size = PS_WORD};
+	struct ps_perl_registers now = {VARIABLE(copy, curop), VARIABLE(copy, curpad),
+					.sp = VARIABLE(copy, stack_sp)};
+
+	if (still && ps_shot_at(&view->stacks->shot, now.sp, 2 * PS_WORD)) {
+		now.top = ps_shot_peek(&view->stacks->shot, 0, now.sp, word);
+		now.above = ps_shot_peek(&view->stacks->shot, 0, now.sp + PS_WORD, word);
+	}
+
+	struct ps_spot *xs = ps_perl_xs(view->perl, now);
 
 	if (xs)
 		ps_stacks_chain(view->stacks, xs);

@@ -54,25 +54,24 @@ static struct ps_spot *find_method(const struct ps_perl_data *perl, uint64_t nam
 	return NULL;
 }
 
-struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, uint64_t op, uint64_t pad, uint64_t sp,
-			   bool still)
+struct ps_spot *ps_perl_xs(const struct ps_perl_data *perl, struct ps_perl_registers now)
 {
 	const struct ps_perl_layout *layout = perl->layout;
 	struct ps_spot *spot = NULL;
 
-	if (!layout->opt_entersub || !op || perl->memory->fault)
+	if (!layout->opt_entersub || !now.op || perl->memory->fault)
 		return NULL;
-	if (PERL_PEEK(op, op_type) == layout->opt_entersub) {
-		uint64_t operand = ps_perl_last_operand(perl, op);
+	if (PERL_PEEK(now.op, op_type) == layout->opt_entersub) {
+		uint64_t operand = ps_perl_last_operand(perl, now.op);
 		uint64_t type = operand ? PERL_PEEK(operand, op_type) : layout->opt_null;
 
 		if (type == layout->opt_gv)
-			spot = spot_of(perl, sv_of(perl, operand, pad));
+			spot = spot_of(perl, sv_of(perl, operand, now.pad));
 		else if (type == layout->opt_method_named)
-			spot = find_method(perl, sv_of(perl, operand, pad), sp);
+			spot = find_method(perl, sv_of(perl, operand, now.pad), now.sp);
 		/* A sub on top of the stack may be the one that is about to be called. */
-		else if (still && !sub_of(perl, ps_peek_word(perl->memory, sp)))
-			spot = spot_of(perl, ps_peek_word(perl->memory, sp + PS_WORD));
+		else if (now.above && !sub_of(perl, now.top))
+			spot = spot_of(perl, now.above);
 	}
 	ps_memory_forgive(perl->memory);
 	return spot;

@@ -25,6 +25,7 @@ struct ps_stacks {
 	struct ps_memory memory;
 	struct ps_spots spots;
 	struct ps_snapshot threads;
+	struct ps_extras extras;
 
 	/* What the list of threads rests on, and when it was made. */
 	struct ps_witness *witnesses;

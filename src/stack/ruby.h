@@ -181,3 +181,19 @@ void ps_ruby_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot);
 void ps_ruby_shoot(struct ps_stacks *stacks, struct ps_backtrace *thread,
 		   enum ps_exposure exposure);
 enum ps_sight ps_ruby_develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep);
+
+struct ps_addresses {
+	uint64_t *items;
+	size_t count;
+};
+
+/* Whether the layout has what the next three need. */
+bool ps_ruby_has_extras(const struct ps_stacks *stacks);
+
+/* The first takes long, and needs no rest. The second adds those that are suspended now. */
+void ps_ruby_search_fibers(struct ps_stacks *stacks, struct ps_addresses *found);
+void ps_ruby_add_fibers(struct ps_stacks *stacks, const struct ps_addresses *found,
+			struct ps_snapshot *snapshot);
+
+/* Sets the holder of each thread that waits for a Mutex. */
+void ps_ruby_find_holders(struct ps_stacks *stacks, struct ps_snapshot *snapshot);

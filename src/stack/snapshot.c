@@ -1,5 +1,5 @@
 /* Reads every thread of a process while it is held still. */
-#include "stack/reader.h"
+#include "stack/ruby.h"
 
 #include <sys/syscall.h>
 
@@ -17,6 +17,7 @@ struct inspector {
 	const struct ps_inspection *inspection;
 	struct ps_stacks *stacks;
 	struct ps_hold hold;
+	struct ps_addresses fibers;
 	const char *list_fault;
 	bool listed, complete;
 	unsigned idle_attempts;
@@ -47,7 +48,8 @@ static void walk(struct inspector *inspector, const struct ps_regions *regions,
 	const struct ps_task *task = ps_task_of(&inspector->hold, regions, thread->anchor);
 
 	thread->tid = task ? task->tid : 0;
-	thread->state = !task				 ? "waiting"
+	thread->state = thread->owner			 ? "suspended"
+			: !task				 ? "waiting"
 			: task->ran			 ? "running"
 			: task->stopped && !task->paused ? "stopped"
 							 : "waiting";
@@ -57,8 +59,9 @@ static void walk(struct inspector *inspector, const struct ps_regions *regions,
 	ps_expect(&inspector->stacks->memory, ps_now_ns() < inspector->held_until_ns,
 		  "the threads before it took too long to read");
 	inspector->stacks->reader->walk(inspector->stacks, thread,
-					task ? rest_of(regions, task)
-					     : rest_of_any(&inspector->hold, regions));
+					thread->owner ? PS_REST_WAITING
+					: task	      ? rest_of(regions, task)
+						      : rest_of_any(&inspector->hold, regions));
 	thread->fault = inspector->stacks->memory.fault;
 	if (thread->fault)
 		ps_backtrace_clear(thread);
@@ -71,6 +74,20 @@ static struct ps_backtrace *read_before(const struct ps_snapshot *snapshot, uint
 		if (snapshot->threads[i].id == id && !snapshot->threads[i].fault)
 			return &snapshot->threads[i];
 	return NULL;
+}
+
+static void drop_empty_fibers(struct ps_snapshot *snapshot)
+{
+	size_t kept = 0;
+
+	for (struct ps_backtrace *one = snapshot->threads;
+	     one < snapshot->threads + snapshot->thread_count; one++) {
+		if (one->owner && !one->frame_count)
+			free(one->frames);
+		else
+			snapshot->threads[kept++] = *one;
+	}
+	snapshot->thread_count = kept;
 }
 
 static void accept_threads(struct inspector *inspector, const struct ps_regions *regions,
@@ -91,11 +108,13 @@ static void accept_threads(struct inspector *inspector, const struct ps_regions 
 			*thread = *before;
 			*before = unread;
 		} else if (thread->fault) {
-			inspector->complete = false;
+			/* A fiber that nothing refers to may have lost its code already. */
+			inspector->complete = inspector->complete && thread->owner;
 		} else if (task && inspection->on_thread) {
 			inspection->on_thread(thread, &inspector->hold, task, inspection->context);
 		}
 	}
+	drop_empty_fibers(fresh);
 	inspector->stacks->threads = *fresh;
 	*fresh = old;
 }
@@ -114,9 +133,13 @@ static bool read_process(struct ps_hold *hold, void *context)
 	ps_spots_forget(&inspector->stacks->spots);
 	inspector->stacks->witness_count = 0;
 	inspector->stacks->reader->list(inspector->stacks, &fresh);
+	if (inspector->stacks->extras.holders)
+		ps_ruby_find_holders(inspector->stacks, &fresh);
 
 	const char *fault = inspector->stacks->memory.fault;
 
+	if (!fault && inspector->fibers.count)
+		ps_ruby_add_fibers(inspector->stacks, &inspector->fibers, &fresh);
 	for (size_t i = 0; !fault && i < fresh.thread_count; i++)
 		if (!read_before(&inspector->stacks->threads, fresh.threads[i].id))
 			walk(inspector, &regions, &fresh.threads[i]);
@@ -164,14 +187,32 @@ static char *explain(const struct inspector *inspector, enum ps_hold_result resu
 	return ps_format("the threads of process %d did not all come to rest: try again", pid);
 }
 
+void ps_stacks_ask_for(struct ps_stacks *stacks, struct ps_extras extras)
+{
+	if (stacks->reader == &ps_ruby_reader)
+		stacks->extras = extras;
+}
+
 const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
 					     const struct ps_inspection *inspection, char **why)
 {
 	struct inspector inspector = {
 		inspection, stacks,
 		.hold = {.pid = stacks->pid, .may_ptrace = ps_may_call(SYS_ptrace)}};
-	uint64_t deadline = ps_now_ns() + inspection->patience_ns;
 	enum ps_hold_result result;
+
+	if ((stacks->extras.fibers || stacks->extras.holders) && !ps_ruby_has_extras(stacks)) {
+		*why = ps_format(
+			"the interpreter of process %d does not describe its fibers and locks: "
+			"build it with this `probesmith build`, and restart the process",
+			(int)stacks->pid);
+		return NULL;
+	}
+	ps_memory_reset(&stacks->memory);
+	if (stacks->extras.fibers)
+		ps_ruby_search_fibers(stacks, &inspector.fibers);
+
+	uint64_t deadline = ps_now_ns() + inspection->patience_ns;
 
 	ps_snapshot_free(&stacks->threads);
 	ps_spots_free(&stacks->spots);
@@ -185,5 +226,6 @@ const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
 	}
 	*why = inspector.listed ? NULL : explain(&inspector, result);
 	ps_hold_free(&inspector.hold);
+	free(inspector.fibers.items);
 	return inspector.listed ? &stacks->threads : NULL;
 }

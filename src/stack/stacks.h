@@ -40,6 +40,14 @@ struct ps_inspection {
 	void *context;
 };
 
+/* What later snapshots of a Ruby are to have too. */
+struct ps_extras {
+	bool fibers;  /* those that are suspended, after the threads */
+	bool holders; /* of each Mutex that a thread waits for */
+};
+
+void ps_stacks_ask_for(struct ps_stacks *stacks, struct ps_extras extras);
+
 /* Every thread with its frames, though one may have a fault; or NULL, and *WHY is set. */
 const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
 					     const struct ps_inspection *inspection, char **why);

@@ -27,6 +27,23 @@ shows_inner() {
   (top level) (-e:2)"
 }
 
+@test "a master's workers are shown on request, and equal stacks once" {
+	need_perl
+	start_target "$PERL_BIN" -e 'sub work { sleep } sub odd { sleep }
+		for my $code (\&work, \&odd, \&work, sub { exec "sleep", 600 }) { push @pids, fork || $code->() }
+		syswrite STDOUT, "@pids\n"; sleep'
+	local pids master=$TARGET
+	read -ra pids <target.out
+	end_later "${pids[@]}"
+	for TARGET in "${pids[@]}" "$master"; do wait_until all_asleep; done
+	run -0 "$PROBESMITH" stack -p "$master" --workers -o r.json -o -
+	expect '[.pid, (.workers | map([.pid, .threads[0].frames[0].name]) | sort_by(.[1], .[0]) | map(.[1]))]' \
+		"[$master,[\"odd\",\"work\",\"work\"]]"
+	assert_equal "$(grep -c '^== ' <<<"$output")" 4
+	assert_equal "$(grep -c 'main::work' <<<"$output")" 1
+	assert_contains "$(grep -B 2 main::work <<<"$output")" "process ${pids[0]}," "process ${pids[2]},"
+}
+
 @test "bad usage and bad targets are refused, with the remedy" {
 	refuses 2 'give one process' stack
 	refuses 2 'give one process' stack -p 1 -p 2
@@ -129,8 +146,9 @@ shows_inner() {
 @test "a reader that is killed leaves the process running" {
 	need_perl
 	start_target "$PERL_BIN" -e '$| = 1; sub f { $_[0] ? f($_[0] - 1) : do { print "ready\n"; $n++ while 1 } } f(90_000)'
-	local reader caught=
+	local reader caught='' tries=0
 	until [[ $caught ]]; do
+		((++tries < 500)) || fail 'the reader never paused it'
 		"$PROBESMITH" stack -p "$TARGET" >/dev/null 3>&- &
 		reader=$!
 		while [[ -z $caught ]] && kill -0 "$reader" 2>/dev/null; do

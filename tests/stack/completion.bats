@@ -32,22 +32,26 @@ all_options() {
 }
 
 @test "every option that the C accepts, or the man page names, is offered" {
-	local offered option
+	local offered option rounds=0
 	offered=$(all_options)
 	for option in $(sed -nE 's/.*\{"([a-z-]+)", [a-z]+_argument.*/--\1/p' "$TOP_SRCDIR"/src/cli/*.[ch]) \
 		$(sed 's/\\-/-/g' "$TOP_SRCDIR/docs/probesmith.1" | grep '^\.[BS]' | grep -oE -- '--[a-z][a-z0-9-]+'); do
 		[[ $option == --version ]] || grep -qx -- "$option" <<<"$offered" || fail "$option is not offered"
+		((++rounds))
 	done
+	((rounds > 30))
 }
 
 @test "every option that is offered is accepted" {
-	local name option
+	local name option rounds=0
 	for name in $(subcommands); do
 		for option in $("$PROBESMITH" --complete "$name" - | tail -n +2); do
 			PROBESMITH_HOME=$PWD run "$PROBESMITH" "$name" "$option"
 			[[ $output != *'no option'* && $output != *'unknown option'* ]] || fail "$name $option: $output"
+			((status < 128 && ++rounds))
 		done
 	done
+	((rounds > 30))
 }
 
 @test "values are offered by their kind" {

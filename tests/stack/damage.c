@@ -44,7 +44,7 @@ static bool read_stacks(struct ps_stacks *stacks, enum ps_rest rest)
 
 		for (size_t i = 0; i < snapshot.thread_count; i++)
 			snapshot.threads[i].state = "waiting";
-		ps_snapshot_write_text(out, &snapshot);
+		ps_snapshots_write_text(out, &(struct ps_snapshots){&snapshot, 1, true});
 	}
 	return !memory->fault;
 }
@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 
 	if (argc != 2 || !ps_parse_number(argv[1], 1, INT32_MAX, &pid) ||
 	    ps_stacks_open((pid_t)pid, &stacks, &why) != PS_STACKS_OPEN)
-		return 2;
+		return ps_fail("%s", why ? why : "usage: damage PID");
 	for (int round = 0; round < ROUNDS; round++) {
 		ps_memory_reset(&stacks->memory);
 		if (!read_stacks(stacks, PS_REST_WAITING))

@@ -6,7 +6,7 @@ def short: sub("^block .*"; "block") | sub("^.*(::|#|\\.)"; "") | sub("^(<main>|
 
 ($source | split("\n") | map(capture("# in (?<in>[^,]*)(, calls (?<calls>.*))?$") // {} | map_values(. // "" | split(" ")))) as $lines
 | inputs.threads[]
-| [.frames[] | select(.sub != "(JIT code)" and (.file | startswith("<internal:") | not)) | {sub: (.sub | short), line}] as $frames
+| [.frames[] | select(.sub != "(JIT code)" and .sub != "(garbage collection)" and (.file | startswith("<internal:") | not)) | {sub: (.sub | short), line}] as $frames
 | select(.error or $frames[-1].sub != "top" or any(range($frames | length);
 	. as $i | $frames[$i] as $frame | $lines[$frame.line - 1] as $line
 	| if $frame.line == 0 then $i > 0

@@ -5,9 +5,7 @@
 load stack
 
 setup() {
-	need_bpf_build && need_tracing && need_program jq || return
-	cd "$BATS_TEST_TMPDIR" || return
-	STARTED=()
+	need_bpf_build && need_tracing && prepare_test
 }
 
 PERL_SERVER='use List::Util "first"; $| = 1; sub grow { $x[@x] = "a" x $_[0] }
@@ -89,6 +87,7 @@ heavy_paths() {
 	for _ in 1 2 3; do
 		record faults -p "$TARGET" -d 0.1
 		expect_exact
+		expect 'stacks | length > 2' true
 		expect 'stacks | keys - ["(top level)", "warm", "warm;red", "warm;doomed", "cold", "cold;cold", "cold;blue", "cold;cold;blue", "ordered"]' '[]'
 	done
 }

@@ -42,6 +42,20 @@ agrees() {
 	expect '[.threads[0].frames[].sub]' '["main::f","main::STDOUT","(top level)"]'
 }
 
+@test "in an XS sub, however it was called" {
+	need_perl
+	local call
+	for call in 'Time::HiRes::sleep(600)' 'my $code = \&Time::HiRes::sleep; $code->(600)' \
+		'package Other { Time::HiRes->import("sleep"); &sleep(600) }' \
+		'*Nap::sleep = \&Time::HiRes::sleep; package Nap { use overload "0+" => sub { 600 }, fallback => 1 } bless([], "Nap")->sleep'; do
+		rm -f input target.out
+		start_target "$PERL_BIN" -e 'use Time::HiRes (); syswrite STDOUT, "ready\n"; sub f {' -e "$call" -e '} f()'
+		wait_until all_asleep
+		snapshot
+		expect '.threads[0].frames | map([.sub, .line])' '[["Time::HiRes::sleep",2],["main::f",2],["(top level)",3]]'
+	done
+}
+
 @test "10,000 frames deep" {
 	agrees deep
 	expect '.threads[0].frames | length' 10004
@@ -66,7 +80,7 @@ agrees() {
 	mv sorted expected
 	matches_own_backtrace
 	expect '[.threads[].name]' '[null,"tid 2","tid 3"]'
-	expect '[.threads[].tid] | sort' "[$(find "/proc/$TARGET/task" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -n | paste -sd,)]"
+	expect '[.threads[].tid] | sort' "[$(task_ids)]"
 }
 
 @test "a busy process shows only stacks that it can have" {

@@ -4,11 +4,6 @@
 
 load stack
 
-start_ruby() {
-	need_ruby
-	start_target "$RUBY_BIN" --disable-gems -W0 "$@"
-}
-
 # agrees CASE...
 agrees() {
 	local name
@@ -49,6 +44,42 @@ agrees() {
 		'["IO sysread","Object block","Array map","Array each","Object special","#<Class: +","Shop open","Shop::Café 日本","Shop::Café made"]'
 }
 
+@test "a refinement and a name in UTF-16 are shown as the probes show them" {
+	start_ruby -e 'module Loud; refine(String) { def shout; yield; end }; refine(Array.singleton_class) { def make; yield; end }; end
+		using Loud; wide = "crème".encode("UTF-16LE"); Object.define_method(wide) { $stdout.syswrite("ready\n"); sleep }
+		"".shout { Array.make { send(wide) } }'
+	wait_until all_asleep
+	snapshot
+	expect '[.threads[0].frames[] | select(.name) | "\(.package) \(.name)"]' \
+		'["Kernel sleep","Object crème","#<refinement:#<Class:Array>@Loud> make","#<refinement:String@Loud> shout"]'
+}
+
+@test "suspended fibers are shown on request" {
+	start_ruby -e 'def parked; Fiber.yield; end; def inner; $stdout.syswrite("ready\n"); sleep; end
+		$kept = Array.new(300) { Fiber.new { parked }.tap(&:resume) } << Fiber.new { 1 }.tap(&:resume) << Fiber.new { 2 }
+		other = Thread.new { $kept << Fiber.new { Fiber.yield }.tap(&:resume); sleep }; Thread.pass until other.stop?
+		def outer; Fiber.new { inner }.resume; end; outer'
+	wait_until all_asleep
+	snapshot
+	expect '.threads | length' 2
+	run -0 "$PROBESMITH" stack -p "$TARGET" --fibers -o r.json -o -
+	expect '[.threads[2:][] | [.state, .fiber_of, [.frames[].name | strings]]] | group_by(.) | map([length] + .[0])' \
+		'[[1,"suspended",0,["resume","outer"]],[300,"suspended",0,["yield","parked"]],[1,"suspended",1,["yield"]]]'
+	assert_contains "$output" "== process $TARGET, a fiber of thread $TARGET (main): suspended"
+}
+
+@test "so is the holder of a Mutex that a thread waits for" {
+	start_ruby -e 'a, b, c = Array.new(3) { Mutex.new }; a.lock; c.lock
+		other = Thread.new { b.lock; a.lock }; other.name = "other"; Thread.pass until other.stop?
+		Thread.new { sleep 600 }; $stdout.syswrite("ready\n"); b.lock'
+	wait_until all_asleep
+	run -0 "$PROBESMITH" stack -p "$TARGET"
+	refute_contains "$output" 'held by'
+	run -0 "$PROBESMITH" stack -p "$TARGET" --locks -o r.json -o -
+	expect '[.threads[].mutex_holder]' '[1,0,null]'
+	assert_contains "$output" "(other): waiting for a Mutex held by thread $TARGET (main)"
+}
+
 @test "each thread has its own stack, name and id" {
 	agrees threads
 	expect '[.threads[].name]' '[null,"witness","queued",null]'
@@ -56,8 +87,7 @@ agrees() {
 }
 
 @test "the threads of other Ractors are shown" {
-	need_ruby
-	"$RUBY_BIN" --disable-gems -e 'exit !!defined?(Ractor)' || skip 'this Ruby has no Ractors'
+	ruby_says 'defined?(Ractor)' || skip 'this Ruby has no Ractors'
 	start_ruby -e 'def inside = ($stdout.syswrite("ready\n"); Ractor.receive); Ractor.new { inside }; sleep'
 	snapshot
 	expect '[.threads[] | any(.frames[]; .name == "inside")]' '[false,true]'
@@ -77,10 +107,7 @@ agrees() {
 }
 
 @test "so does one under YJIT" {
-	need_ruby
-	"$RUBY_BIN" --disable-gems -e 'exit RUBY_VERSION >= "3.1"' || skip 'this release has no YJIT'
-	"$RUBY_BIN" --disable-gems --yjit -e 'exit RubyVM::YJIT.enabled?' 2>/dev/null ||
-		skip_or_fail 'this Ruby was built without rustc, so has no YJIT'
+	need_yjit
 	start_ruby --yjit "$CASES/busy.rb"
 	sample_busy_target "$CASES/busy.rb"
 }

@@ -8,10 +8,8 @@ yama_restricts() {
 }
 
 setup() {
-	need_program jq || return
-	((EUID == 0)) || ! yama_restricts || skip_or_fail 'ptrace needs root here' || return
-	cd "$BATS_TEST_TMPDIR" || return
-	STARTED=()
+	((EUID == 0)) || ! yama_restricts || skip_or_fail 'ptrace needs root here'
+	prepare_test
 }
 
 # A target that is damaged, or inside a signal handler, may not heed SIGTERM.
@@ -79,7 +77,33 @@ sample_busy_target() {
 		"$PROBESMITH" stack -p "$TARGET" --format json
 	done >samples.json
 	is_untraced
+	all_are_possible "$1"
+}
+
+all_are_possible() {
 	jq -nr --rawfile source "$1" -f "$CASES/impossible.jq" samples.json >impossible
 	assert_equal "$(sort impossible | uniq -c | head -n 20)" ''
 	(($(jq -c '[.threads[].frames[].sub]' samples.json | sort -u | wc -l) > 5)) || fail 'the stacks hardly differ'
+}
+
+start_ruby() {
+	need_ruby
+	start_target "$RUBY_BIN" --disable-gems -W0 "$@"
+}
+
+# ruby_says CODE: whether it is true. A Ruby that cannot start fails the test.
+ruby_says() {
+	need_ruby
+	run -0 "$RUBY_BIN" --disable-gems -W0 "${@:2}" -e "print !!($1)"
+	[[ $output == *true ]]
+}
+
+need_yjit() {
+	ruby_says 'RUBY_VERSION >= "3.1"' || skip 'this release has no YJIT'
+	ruby_says 'defined?(RubyVM::YJIT) && RubyVM::YJIT.enabled?' --yjit ||
+		skip_or_fail 'this Ruby was built without rustc, so has no YJIT'
+}
+
+task_ids() {
+	find "/proc/$TARGET/task" -mindepth 1 -maxdepth 1 -printf '%f\n' | sort -n | paste -sd,
 }
