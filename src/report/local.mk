@@ -35,7 +35,11 @@ src/report/%.pb-c.c src/report/%.pb-c.h: src/report/%.proto
 page_style = src/report/page/style.css
 page_script = \
 	src/report/page/parts.js \
+	src/report/page/view.js \
+	src/report/page/table.js \
+	src/report/page/tree.js \
 	src/report/page/flame.js \
+	src/report/page/panel.js \
 	src/report/page/calls.js \
 	src/report/page/cache.js \
 	src/report/page/main.js

@@ -39,3 +39,21 @@ need_pprof() {
 	need_program go || return
 	grep -q '^#define HAVE_PPROF' "$TOP_BUILDDIR/config.h" || skip_or_fail 'built without pprof'
 }
+
+# visit RECORDING STEP...: prints what the steps say on its page; see browser.js. There is no network.
+visit() {
+	local offline=(unshare -n)
+	unshare -n true 2>/dev/null || offline=(unshare -rn)
+	"$PROBESMITH" report "$1" -o r.html 2>r.err || fail "$(<r.err)"
+	HOME=$PWD timeout 600 "${offline[@]}" node "$TOP_SRCDIR/tests/cli/browser.js" r.html "${WIDTH:-1200}" "${@:2}"
+}
+
+# with_profile: two workers' samples, in r.json. Each is 10 ms of wall time, and of CPU unless it waits.
+with_profile() {
+	jq -n -f "$TOP_SRCDIR/tests/cli/profile.jq" --args "$@" \
+		'60|1|11 web|running|Blog#index@47 Blog#slug@49 String#gsub@0' \
+		'10|1|11 web|running|Blog#index@47 Blog#slug@50' \
+		'20|2|21 web|running|Blog#index@46 String#gsub@0' \
+		'10|2|21 web|running|Blog#feed@53 Blog#slug@49 String#gsub@0' \
+		'300|2|22 timer|waiting|Blog#tick@56 Kernel#sleep@0' >r.json
+}

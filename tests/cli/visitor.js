@@ -1,21 +1,38 @@
-// Helpers for page.bats, which appends them and a visit() to a report. What it says is printed.
-const said = [];
-const say = (...words) => said.push(words.join(' '));
+// What a step of browser.js can use in the page. What it says is printed.
+const say = (...words) => console.log(words.join(' '));
 const find = (selector) => document.querySelector(selector);
+const text = (selector) => find(selector).textContent.trim();
 const rows = (id) => [...document.querySelectorAll(`#${id} tbody tr`)].map(
   (row) => [...row.cells].map((cell) => cell.textContent.trim()).join('|'),
 );
-const press = (id, text) => [...document.querySelectorAll(`#${id} button`)].find((b) => b.textContent.startsWith(text)).click();
+const button = (id, start) => [...document.querySelectorAll(`#${id} button`)].find((b) => b.textContent.startsWith(start));
+const press = (id, start) => button(id, start).click();
 
-function type(text) {
-  find('#search').value = text;
+function type(words) {
+  find('#search').value = words;
   find('#search').dispatchEvent(new Event('input'));
 }
 
-// SHARE is the way across the graph, from 0 to 1.
-function clickFrame(row, share) {
+function pick(id, start) {
+  find(`#${id}`).value = [...find(`#${id}`).options].find((option) => option.text.startsWith(start)).value;
+  find(`#${id}`).dispatchEvent(new Event('change'));
+}
+
+// A point in the graph. SHARE is the way across it, from 0 to 1.
+function frame(row, share) {
   const { left, top, width } = find('canvas').getBoundingClientRect();
-  find('canvas').dispatchEvent(new MouseEvent('click', { clientX: left + share * width, clientY: top + row * 18 + 9 }));
+  return { x: left + share * width, y: top + row * 18 + 9 };
+}
+
+function middleOf(node) {
+  node.scrollIntoView({ block: 'center' });
+  const { left, top, width, height } = node.getClientRects()[0];
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
+function clickFrame(row, share) {
+  const { x, y } = frame(row, share);
+  find('canvas').dispatchEvent(new MouseEvent('click', { clientX: x, clientY: y }));
 }
 
 function colourAt(row, share) {
@@ -23,11 +40,10 @@ function colourAt(row, share) {
   return canvas.getContext('2d').getImageData(share * canvas.width, row * 18 + 1, 1, 1).data.join();
 }
 
-function run(visit) {
-  try {
-    visit();
-  } catch (error) {
-    say(error.stack);
-  }
-  document.documentElement.replaceChildren(`\nSAID ${encodeURIComponent(said.join('\n'))}\n`);
-}
+// Whether nothing hides the point, or has scrolled it away.
+const isSeen = ({ x, y }, selector) => Boolean(document.elementFromPoint(x, y)?.closest(selector));
+
+// How many elements are cut off or stick out sideways.
+const overflows = () => [...document.querySelectorAll('html, #neighbours, #pointed, .figures, td')].filter(
+  (node) => node.scrollWidth > node.clientWidth + 1 || (node.id === 'pointed' && node.scrollHeight > node.clientHeight + 1),
+).length;

@@ -44,23 +44,27 @@ function showCache(recording) {
     return;
   }
   const name = (text) => element('b', { className: 'name' }, text);
+  const subject = (item) => (item.method ? `${item.class}#${item.method}` : `${item.class}, every method`);
   const sites = new Table('sites', [
     { title: 'Misses', show: showCount, value: (site) => site.misses },
     { title: 'Hits', show: showCount, value: (site) => site.hits },
     { title: 'Site', value: (site) => site.file, cell: (site) => [name(site.method), ' ', shortPlace(site),
       site.code ? element('code', {}, site.code) : '', showTally('classes', site.classes), showTally('reasons', site.reasons)] },
-  ], recording.sites, 0);
+  ]);
   const invalidations = new Table('invalidations', [
     { title: 'Times', show: showCount, value: (item) => item.count },
-    { title: 'What, and by which line', value: (item) => item.class, cell: (item) => [
-      name(item.method ? `${item.class}#${item.method}` : `${item.class}, every method`), ' ', shortPlace(item)] },
-  ], recording.invalidations.filter((item) => item.file), 0); // the rest are from Ruby's own start
-  const search = (text) => [sites, invalidations].forEach((table) => table.filter(
-    (row) => `${row.method} ${row.file} ${row.class ?? Object.keys(row.classes)}`.toLowerCase().includes(text),
-  ));
-  document.body.append(element('div', { className: 'controls' }, searchBox(search)),
+    { title: 'What, and by which line', value: (item) => item.class, cell: (item) => [name(subject(item)), ' ', shortPlace(item)] },
+  ], 20);
+  const holds = (...words) => words.join(' ').toLowerCase().includes(sought());
+  document.body.append(element('div', { className: 'controls' }, searchBox(), toggle('hitting', 'Also sites that never missed')),
     element('div', { className: 'beside' },
       element('div', {}, element('h2', {}, 'The worst sites'), sites.node),
-      element('div', {}, element('h2', {}, 'Why they miss, and what usually mends it'), remedies(recording.sites),
+      element('aside', {}, element('h2', {}, 'Why they miss, and what usually mends it'), remedies(recording.sites),
         element('h2', {}, 'Who invalidated what'), invalidations.node)));
+  view.watch(['search', 'hitting'], () => {
+    sites.fill(recording.sites.filter((site) => (site.misses || view.get('hitting'))
+      && holds(site.method, showPlace(site), site.code ?? '', Object.keys(site.classes), Object.keys(site.reasons))));
+    // Those with no file are from Ruby's own start.
+    invalidations.fill(recording.invalidations.filter((item) => item.file && holds(subject(item), showPlace(item))));
+  });
 }

@@ -1,100 +1,109 @@
-// The page for calls and faults.
+// The page for a call tree: calls, faults or a profile. METRICS are rows of the tracer's own table.
 
-function labelOf(item) {
-  if (!item.package) return item.name;
-  const separator = item.singleton ? '.' : '#';
-  return item.package + (item.language === 'perl' ? '::' : separator) + item.name;
-}
+const LABELS = { process: 'All processes', thread: 'All threads', state: 'All states' };
+const WEIGHING = ['weight', ...Object.keys(LABELS)];
 
-// Under recursion a weight goes to the caller of the outermost call, and to the callee of the
-// innermost. So the callers add up to the function's total, and the callees to that less its own.
-function neighboursOf(chosen, { functions, tree }, own) {
-  const sides = { callers: new Map(), callees: new Map() };
-  const entry = (side, item) => {
-    if (!side.has(item)) side.set(item, { item, calls: 0, weight: 0 });
-    return side.get(item);
-  };
-  const viaCaller = [];
-  const viaCallee = [];
-  tree.parent.forEach((parent, path) => {
-    const item = functions[tree.function[path]];
-    const above = functions[tree.function[parent]];
-    // Nothing calls a row that stands for no function, such as (top level).
-    const caller = item === chosen && item.language ? entry(sides.callers, above) : undefined;
-    const callee = above === chosen ? entry(sides.callees, item) : undefined;
-    if (caller) caller.calls += tree.calls[path];
-    if (callee) callee.calls += tree.calls[path];
-    viaCaller.push(viaCaller[parent] ?? caller);
-    viaCallee.push(item === chosen ? undefined : callee ?? viaCallee[parent]);
-    if (viaCaller[path]) viaCaller[path].weight += own[path];
-    if (viaCallee[path]) viaCallee[path].weight += own[path];
-  });
-  return sides;
-}
+const formatOf = (metric) => (metric.time ? showTime : showCount);
+const nameOf = (metric) => (metric.clock ? `${metric.weight.replace('cpu', 'CPU')} time` : metric.weight.replaceAll('_', ' '));
 
-// A metric that is the sum of its parts has no array in the tree, and no column but its total.
-function measuresOf(metrics, tree) {
-  const format = (metric) => (metric.time ? showTime : showCount);
+// A metric that is the sum of its parts has no column but its total.
+function countedColumns(metrics) {
   const column = (word, key, metric) => (
-    { title: word[0].toUpperCase() + word.slice(1), show: format(metric), value: (item) => item[key] });
-  const valuesOf = ({ name, parts }) => (parts.length
-    ? tree.parent.map((_, path) => parts.reduce((sum, part) => sum + tree[part][path], 0)) : tree[name]);
-  return {
-    weights: [...metrics].sort((a, b) => b.leads - a.leads).map((metric) => (
-      { name: metric.weight.replaceAll('_', ' '), own: valuesOf(metric), show: format(metric) })),
-    columns: metrics.flatMap((metric) => [...metric.parts.length ? [] : [column(metric.word, metric.name, metric)],
-      ...metric.total ? [column('total', metric.total, metric)] : []]),
-  };
+    { title: word[0].toUpperCase() + word.slice(1), show: formatOf(metric), value: (item) => item[key] });
+  return metrics.flatMap((metric) => [...metric.parts.length ? [] : [column(metric.word, metric.name, metric)],
+    ...metric.total ? [column('total', metric.total, metric)] : []]);
+}
+
+// A profile's columns follow the clock and the labels that are chosen.
+function sampledColumns(tree) {
+  const show = (ns) => element('span', {}, showShare(ns, tree.whole), ' ', faint(showTime(ns)));
+  return [{ title: 'Self', show, value: (row) => row.self }, { title: 'Total', show, value: (row) => row.total }];
+}
+
+function chosenLabels(tree) {
+  return Object.keys(LABELS).filter((key) => tree.arrays[key] && tree.texts.includes(view.get(key)) && view.get(key))
+    .map((key) => [key, view.get(key)]);
+}
+
+// The texts that a label has, among the paths that have LABELS.
+function textsOf(tree, key, labels) {
+  const indexes = (tree.arrays[key] ?? []).filter(
+    (index, path) => index >= 0 && labels.every(([other, text]) => tree.texts[tree.arrays[other][path]] === text),
+  );
+  return [...new Set(indexes)].map((index) => tree.texts[index])
+    .sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+function labelChoosers(tree) {
+  return Object.entries(LABELS).flatMap(([key, all]) => {
+    const texts = textsOf(tree, key, []);
+    const options = [['', all], ...texts.map((text) => [text, `${key} ${text}`])];
+    const select = chooser(key, key, options, key === 'process' ? { thread: '' } : {});
+    view.watch(key === 'thread' ? ['process'] : [], () => {
+      const left = new Set(textsOf(tree, key, chosenLabels(tree).filter(([other]) => key === 'thread' && other === 'process')));
+      for (const option of select.options) option.hidden = option.value !== '' && !left.has(option.value);
+    });
+    return texts.length > 1 ? [select] : [];
+  });
+}
+
+function summary(tree, metrics, duration) {
+  const labels = chosenLabels(tree);
+  const pairs = metrics.map((metric) => [nameOf(metric), formatOf(metric)(tree.values(metric, labels).reduce((a, b) => a + b, 0))]);
+  const threads = textsOf(tree, 'thread', labels).length;
+  const over = tree.arrays.thread
+    ? `${plural(threads, 'thread', 'threads')} in ${plural(textsOf(tree, 'process', labels).length, 'process', 'processes')}`
+    : 'all threads and processes';
+  const exceeds = metrics.some((metric) => metric.time) && threads !== 1;
+  if (!tree.places) {
+    pairs.push(['functions', showCount(tree.functions.filter((item) => item.language).length)], ['stacks', showCount(tree.root)]);
+  }
+  return [figures(pairs), element('p', { id: 'summed', className: 'faint' },
+    `Figures are sums over ${over}${exceeds ? `, so a time can exceed the ${showTime(duration)} of the trace` : ''}.`)];
 }
 
 function showCalls(recording, metrics) {
-  const { functions, tree } = recording;
-  const { weights, columns } = measuresOf(metrics, tree);
-  const neighbours = element('div', { id: 'neighbours' }, faint('Choose a name to see its callers and callees.'));
-  const matched = element('span', { id: 'matched' });
-  const link = (item) => element('button', { className: 'name', onclick: () => select(item) }, item.label);
-  functions.forEach((item) => { item.label = labelOf(item); });
+  const tree = new Tree(recording);
+  const sampled = tree.places !== undefined;
+  const ranked = [...metrics].sort((a, b) => b.leads - a.leads);
+  const weights = ranked.filter((metric) => metric.clock || !sampled);
+  const weight = () => weights.find((metric) => metric.weight === view.get('weight')) ?? weights[0];
+  const show = (value) => formatOf(weight())(value);
+  const flame = new Flame(tree, show);
+  const panel = new Panel(tree, show);
+  const functions = new Table('functions', [...sampled ? sampledColumns(tree) : countedColumns(metrics),
+    { title: 'Name', value: (item) => item.label, cell: (item) => [panel.link(item), ' ', shortPlace(item)] }]);
+  const lines = new Table('lines', [...sampledColumns(tree), { title: 'Line', value: showPlace,
+    cell: (place) => [panel.link(place.item, shortPlace(place)), place.code ? element('code', {}, place.code.trim()) : ''] }], 10);
+  const heading = element('div');
+  const matched = element('span', { id: 'matched', role: 'status' });
 
-  function select(chosen) {
-    const sides = neighboursOf(chosen, recording, weights[0].own);
-    const table = (id) => new Table(id, [
-      { title: 'Total', show: weights[0].show, value: (row) => row.weight },
-      { title: 'Calls', show: showCount, value: (row) => row.calls },
-      { title: id === 'callers' ? 'Caller' : 'Callee', value: (row) => row.item?.label ?? '',
-        cell: (row) => [row.item ? link(row.item) : faint('(top level)')] },
-    ], [...sides[id].values()], 0).node;
-    neighbours.replaceChildren(element('h3', {}, chosen.label), faint(showPlace(chosen)), table('callers'),
-      table('callees'));
-  }
+  document.body.append(heading,
+    element('div', { className: 'controls' },
+      chooser('weight', 'Width', weights.map((metric, index) => [index ? metric.weight : '', `${sampled ? 'Clock' : 'Width'}: ${nameOf(metric)}`])),
+      ...labelChoosers(tree), toggle('inverted', 'Inverted', { zoom: '' }), searchBox(),
+      element('button', { id: 'reset', onclick: () => view.set({ zoom: '' }) }, 'Zoom out'), matched),
+    flame.node, flame.pointed,
+    element('p', { className: 'faint hint' }, 'Click a frame to zoom in, or use the arrow keys, Enter and Escape. Blue-green frames are XS or C.'),
+    element('div', { className: 'beside' }, panel.node, element('div', {},
+      ...sampled ? [element('h2', {}, 'Lines'), lines.node, element('h2', {}, 'Functions')] : [], functions.node)));
 
-  const flame = new Flame(functions, tree, select);
-  const table = new Table('functions', [...columns,
-    { title: 'Name', value: (item) => item.label, cell: (item) => [link(item), ' ', shortPlace(item)] },
-  ], [...functions], 0);
-
-  let sought = '';
-  function search(text) {
-    sought = text;
-    functions.forEach((item) => { item.matches = text !== '' && item.label.toLowerCase().includes(text); });
-    table.filter((item) => item.matches || text === '');
-    matched.textContent = text && `${showShare(flame.matchedWeight(), flame.total[flame.root])} matched`;
+  view.watch(WEIGHING, () => {
+    tree.weigh(tree.values(weight(), chosenLabels(tree)));
+    heading.replaceChildren(...summary(tree, ranked, recording.duration_ns));
+  });
+  view.watch([...WEIGHING, 'search'], () => {
+    const under = tree.search(sought());
+    const found = tree.functions.filter((item) => (item.matches || !sought()) && (item.total || !sampled));
+    functions.fill(found);
+    lines.fill(tree.lines.filter((place) => place.total && (!sought() || place.matches || place.item.named)));
+    matched.textContent = sought() && (found.length ? `${showShare(under, tree.whole)} matched` : 'Nothing matches.');
+  });
+  view.watch([...WEIGHING, 'inverted'], () => flame.reset(view.get('inverted') !== ''));
+  view.watch([...WEIGHING, 'inverted', 'zoom'], () => flame.zoom(view.get('zoom')));
+  view.watch(['search'], () => {
     flame.draw();
-  }
-
-  const chooser = element('select', { id: 'weight', ariaLabel: 'Width' },
-    ...weights.map(({ name }) => element('option', {}, `Width: ${name}`)));
-  chooser.onchange = () => {
-    flame.weigh(weights[chooser.selectedIndex].own, weights[chooser.selectedIndex].show);
-    search(sought);
-  };
-  document.body.append(
-    figures([...weights.map(({ name, own, show }) => [name, show(own.reduce((a, b) => a + b, 0))]),
-      ['functions', showCount(functions.filter((item) => item.language).length)], ['stacks', showCount(tree.parent.length)]]),
-    element('div', { className: 'controls' }, chooser, searchBox(search),
-      element('button', { id: 'reset', onclick: () => flame.zoom(flame.root) }, 'Zoom out'),
-      faint('Click a frame to zoom in. Blue-green frames are XS or C.'), matched),
-    element('div', { id: 'graph' }, flame.canvas), flame.pointed,
-    element('div', { className: 'beside' }, table.node, neighbours),
-  );
-  chooser.onchange();
+    flame.revealMatch();
+  });
+  view.watch([...WEIGHING, 'function'], () => panel.draw());
 }

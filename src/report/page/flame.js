@@ -1,5 +1,5 @@
 // The flame graph, outermost calls on top. It is a canvas, and skips what is narrower than a pixel,
-// so its cost does not grow with the tree. The tree may be very deep, so nothing recurses.
+// so its cost does not grow with the tree.
 
 const ROW_HEIGHT = 18;
 const MAX_ROWS = 200;
@@ -12,79 +12,97 @@ function colourOf(item) {
   return `hsl(${(item.native ? 175 : 12) + hash % 40} ${item.native ? 45 : 85}% ${68 + item.name.length % 8}%)`;
 }
 
+function titleOf(item) {
+  if (!item) return 'all';
+  return item.name === '__ANON__' ? `${item.label}[${showPlace(item).split('/').at(-1)}]` : item.label;
+}
+
 class Flame {
-  // Paths are numbered as in the recording, and one more, the root, holds the outermost ones.
-  constructor(functions, tree, onSelect) {
-    this.root = tree.parent.length;
-    this.functions = functions;
-    this.functionOf = tree.function;
-    this.parent = tree.parent.map((parent) => (parent < 0 ? this.root : parent));
-    this.children = new Map();
-    this.parent.forEach((parent, path) => {
-      if (!this.children.has(parent)) this.children.set(parent, []);
-      this.children.get(parent).push(path);
-    });
-    this.focus = this.root;
+  // SHOW formats a weight.
+  constructor(tree, show) {
+    this.tree = tree;
+    this.show = show;
     this.boxes = [];
-    this.canvas = element('canvas', { role: 'img', ariaLabel: 'Flame graph; the table has the same figures' });
-    this.pointed = element('p', { id: 'pointed', className: 'name' });
-    this.canvas.onmousemove = (event) => this.describe(this.pathAt(event));
-    this.canvas.onclick = (event) => {
-      const path = this.pathAt(event);
-      if (path === undefined) return;
-      this.zoom(path);
-      if (path !== this.root) onSelect(this.item(path));
-    };
+    this.canvas = element('canvas', { tabIndex: 0, role: 'application',
+      ariaLabel: 'Flame graph. Arrow keys choose a frame, Enter zooms in, and Escape zooms out.' });
+    this.node = element('div', { id: 'graph' }, this.canvas);
+    this.pointed = element('p', { id: 'pointed', className: 'name', ariaLive: 'polite' });
+    this.canvas.onmousemove = (event) => this.describe(this.frameAt(event));
+    this.canvas.onmouseleave = () => this.describe(this.cursor);
+    // The first click of two has moved the frames, so the second is on another.
+    this.canvas.onclick = (event) => event.detail < 2 && this.choose(this.frameAt(event));
+    this.canvas.onkeydown = (event) => this.press(event);
+    this.canvas.onfocus = this.canvas.onblur = () => this.draw();
     new ResizeObserver(() => this.canvas.clientWidth !== this.width && this.draw()).observe(this.canvas);
   }
 
-  item(path) {
-    return this.functions[this.functionOf[path]];
+  // Starts afresh from the tree's weights.
+  reset(inverted) {
+    this.root = new Frame(this.tree, inverted);
   }
 
-  label(path) {
-    return path === this.root ? 'all' : this.item(path).label;
+  zoom(address) {
+    this.focus = this.root.find(address);
+    this.point(this.focus);
+    this.node.scrollTop = 0;
   }
 
-  weigh(own, show) {
-    this.show = show;
-    this.own = own;
-    this.total = new Float64Array(this.root + 1);
-    this.total.set(own);
-    for (let path = this.root - 1; path >= 0; path--) this.total[this.parent[path]] += this.total[path];
-    for (const paths of this.children.values()) paths.sort((a, b) => this.total[b] - this.total[a]);
-    this.zoom(this.total[this.focus] ? this.focus : this.root);
+  choose(frame) {
+    if (!frame) return;
+    view.set({ zoom: frame.address, function: frame.item?.index ?? '' });
+    this.node.scrollIntoView({ block: 'nearest' });
+    this.reveal(this.focus);
   }
 
-  zoom(path) {
-    this.focus = path;
+  point(frame) {
+    this.cursor = frame;
     this.draw();
-    this.describe(path);
+    this.describe(frame);
   }
 
-  // The weight under the matching functions, of which nested ones count once.
-  matchedWeight() {
-    const inside = new Uint8Array(this.root + 1);
-    let weight = 0;
-    this.parent.forEach((parent, path) => {
-      inside[path] = inside[parent] || this.item(path).matches;
-      if (inside[path]) weight += this.own[path];
-    });
-    return weight;
+  reveal(frame) {
+    const top = this.boxOf(frame).row * ROW_HEIGHT;
+    if (top < this.node.scrollTop || top + ROW_HEIGHT > this.node.scrollTop + this.node.clientHeight) {
+      this.node.scrollTop = top - this.node.clientHeight / 2;
+    }
+  }
+
+  revealMatch() {
+    const matching = this.boxes.filter(({ frame }) => frame.matches);
+    if (matching.length) this.reveal(matching.reduce((a, b) => (b.width > a.width ? b : a)).frame);
+  }
+
+  press(event) {
+    const here = this.boxOf(this.cursor) ?? this.boxOf(this.focus);
+    const row = this.boxes.filter((box) => box.row === here.row);
+    const moves = {
+      ArrowLeft: row[row.indexOf(here) - 1],
+      ArrowRight: row[row.indexOf(here) + 1],
+      ArrowUp: this.boxOf(here.frame.parent),
+      ArrowDown: this.boxes.find(({ frame }) => frame.parent === here.frame),
+    };
+    const zooms = { Enter: here.frame, ' ': here.frame, Escape: this.focus.parent, Home: this.root };
+    if (event.altKey || event.ctrlKey || event.metaKey || !(event.key in moves || event.key in zooms)) return;
+    event.preventDefault();
+    this.choose(zooms[event.key]);
+    if (moves[event.key]) {
+      this.point(moves[event.key].frame);
+      this.reveal(this.cursor);
+    }
   }
 
   layOut() {
     const line = [this.focus];
-    while (line[0] !== this.root && line.length <= CALLERS_SHOWN) line.unshift(this.parent[line[0]]);
-    this.boxes = line.map((path, row) => ({ path, row, x: 0, width: this.width }));
-    const scale = this.width / this.total[this.focus];
+    while (line[0].parent && line.length <= CALLERS_SHOWN) line.unshift(line[0].parent);
+    this.boxes = line.map((frame, row) => ({ frame, row, x: 0, width: this.width }));
+    const scale = this.width / this.focus.weight;
     for (let next = line.length - 1; next < this.boxes.length; next++) {
       const box = this.boxes[next];
       let { x } = box;
-      for (const path of box.row + 1 < MAX_ROWS ? this.children.get(box.path) ?? [] : []) {
-        const width = this.total[path] * scale;
+      for (const frame of box.row + 1 < MAX_ROWS ? box.frame.children : []) {
+        const width = frame.weight * scale;
         if (!(width >= 0.5)) break;
-        this.boxes.push({ path, row: box.row + 1, x, width });
+        this.boxes.push({ frame, row: box.row + 1, x, width });
         x += width;
       }
     }
@@ -101,28 +119,36 @@ class Flame {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = '12px ui-monospace, monospace';
     const letter = pen.measureText('m').width;
-    for (const { path, row, x, width } of this.boxes) {
-      const item = this.item(path);
-      pen.fillStyle = item?.matches ? '#e879f9' : (item ? item.colour ??= colourOf(item) : '#ccc');
+    const searching = sought() !== '';
+    for (const { frame, row, x, width } of this.boxes) {
+      const { item } = frame;
+      if (searching && frame.matches) pen.fillStyle = '#e879f9';
+      else pen.fillStyle = item ? item.colour ??= colourOf(item) : '#ccc';
       pen.fillRect(x, row * ROW_HEIGHT, Math.max(width - 1, 0.5), ROW_HEIGHT - 1);
       const room = Math.floor((width - 6) / letter);
-      const label = this.label(path);
       if (room < 3) continue;
+      const title = titleOf(item);
       pen.fillStyle = '#111';
-      pen.fillText(label.length > room ? `…${label.slice(1 - room)}` : label, x + 3, row * ROW_HEIGHT + 13, width - 6);
+      pen.fillText(title.length > room ? `…${title.slice(1 - room)}` : title, x + 3, row * ROW_HEIGHT + 13, width - 6);
     }
+    const box = this.canvas.matches(':focus-visible') && this.boxOf(this.cursor);
+    pen.lineWidth = 2;
+    if (box) pen.strokeRect(box.x + 1, box.row * ROW_HEIGHT + 1, Math.max(box.width - 3, 1), ROW_HEIGHT - 3);
   }
 
-  pathAt(event) {
+  boxOf(frame) {
+    return this.boxes.find((box) => box.frame === frame);
+  }
+
+  frameAt(event) {
     const { left, top } = this.canvas.getBoundingClientRect();
     const row = Math.floor((event.clientY - top) / ROW_HEIGHT);
     const x = event.clientX - left;
-    return this.boxes.find((box) => box.row === row && x >= box.x && x < box.x + box.width)?.path;
+    return this.boxes.find((box) => box.row === row && x >= box.x && x < box.x + box.width)?.frame;
   }
 
-  describe(path = this.focus) {
-    const weight = `${this.show(this.total[path])} (${showShare(this.total[path], this.total[this.root])})`;
-    this.pointed.replaceChildren(`${this.label(path)}: ${weight} `,
-      faint(path === this.root ? '' : showPlace(this.item(path))));
+  describe({ item, weight } = this.focus) {
+    this.pointed.replaceChildren(`${item?.label ?? 'all'}: ${this.show(weight)} (${showShare(weight, this.tree.whole)}) `,
+      item ? shortPlace(item) : '');
   }
 }
