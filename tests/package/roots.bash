@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Throw-away Debian 12 roots, and steps that a second run does not repeat. All is kept in $PACKAGES_DIR.
+# Throw-away Debian 12 (or $ROOT_SUITE) roots, and steps that a second run does not repeat. All is kept in $PACKAGES_DIR.
 
 load ../../helpers/common
 
@@ -31,7 +31,7 @@ make_base() {
 	mirror=$(bash -c '. "$1/build/lib/debian.sh" && debian_mirror' - "$TOP_SRCDIR")
 	rm -rf "$base"
 	mkdir -p "${base%/*}"
-	mmdebstrap --variant=minbase bookworm "$base" "$mirror"
+	mmdebstrap --variant=minbase "${ROOT_SUITE:-bookworm}" "$base" "$mirror"
 	# A root reaches the mirror as this machine does.
 	cp /etc/hosts "$base/etc"
 	apt-config dump --no-empty Acquire::http Acquire::https Acquire::Check-Valid-Until >"$base/etc/apt/apt.conf.d/mirror"
