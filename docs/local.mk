@@ -2,6 +2,7 @@ dist_man_MANS = docs/probesmith.1
 
 # The pages keep their folders, so that their links hold.
 nobase_dist_doc_DATA = \
+	ARCHITECTURE.md \
 	LICENSE \
 	README.md \
 	docs/guides/building.md \
@@ -15,8 +16,11 @@ nobase_dist_doc_DATA = \
 	docs/guides/tutorial/shop.ru \
 	docs/internals/developing.md \
 	docs/internals/meter-protocol.md \
+	docs/internals/testing.md \
 	docs/reference/meter.md \
+	docs/reference/page.md \
 	docs/reference/perl-probes.md \
+	docs/reference/recording.md \
 	docs/reference/reports.md \
 	docs/reference/ruby-probes.md \
 	docs/reference/stack.md \
