@@ -55,7 +55,9 @@ all_options() {
 }
 
 @test "values are offered by their kind" {
-	offers 'words text json folded pprof html' calls --format ''
+	offers 'words text json folded pprof html speedscope callgrind' calls --format ''
+	offers 'words cpu wall' profile --clock ''
+	offers 'words function line thread' report --by ''
 	offers 'words text json' stack --format ''
 	offers 'words --format=json' flow --format=j
 	offers 'words minor major' faults --sort m
