@@ -1,7 +1,7 @@
 /* Ruby's strings, arrays and symbols. */
 #include "stack/ruby.h"
 
-#include <iconv.h>
+#include "util/wide.h"
 
 bool ps_ruby_is(const struct ps_ruby_data *ruby, uint64_t value, uint64_t mask, uint64_t kind)
 {
@@ -26,21 +26,19 @@ static uint64_t bits_of(uint64_t flags, uint64_t mask)
 static char *wide_text(const struct ps_ruby_data *ruby, uint64_t encoding, uint64_t address,
 		       uint64_t length)
 {
-	static const char *const names[] = {[3] = "UTF-16BE", "UTF-16LE", "UTF-32BE", "UTF-32LE"};
+	enum {
+		UTF_16BE = 3,
+		UTF_16LE,
+		UTF_32BE,
+		UTF_32LE
+	};
+	uint8_t bytes[PS_TEXT_MAX];
 
-	if (encoding >= PS_COUNT(names) || !names[encoding] || length > PS_TEXT_MAX)
+	if (encoding < UTF_16BE || encoding > UTF_32LE || length > PS_TEXT_MAX)
 		return NULL;
-
-	char bytes[PS_TEXT_MAX], text[2 * PS_TEXT_MAX] = "", *from = bytes, *to = text;
-	size_t left = length, room = sizeof(text) - 1;
-	iconv_t converter = iconv_open("UTF-8", names[encoding]);
-
-	if ((intptr_t)converter == -1)
-		return NULL;
-	ps_peek_bytes(ruby->memory, address, bytes, left);
-	iconv(converter, &from, &left, &to, &room);
-	iconv_close(converter);
-	return left ? NULL : ps_strdup(text);
+	ps_peek_bytes(ruby->memory, address, bytes, length);
+	return ps_from_wide(bytes, length, encoding < UTF_32BE ? 2 : 4,
+			    encoding == UTF_16BE || encoding == UTF_32BE);
 }
 
 char *ps_ruby_string(const struct ps_ruby_data *ruby, uint64_t string)

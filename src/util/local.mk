@@ -6,7 +6,8 @@ src_libprobesmith_la_SOURCES += \
 	src/util/spawn.c src/util/spawn.h \
 	src/util/table.c src/util/table.h \
 	src/util/text.c src/util/text.h \
-	src/util/util.c src/util/util.h
+	src/util/util.c src/util/util.h \
+	src/util/wide.c src/util/wide.h
 
 if HAVE_METER
 src_libprobesmith_la_SOURCES += src/util/watch.h
