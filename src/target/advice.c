@@ -150,7 +150,8 @@ static bool is_supported(const struct ps_language *language, const char *version
 	while (file && fgets(line, sizeof(line), file))
 		if (strstr(line, wanted))
 			return true;
-	return false;
+	/* A tracer that was copied somewhere alone cannot tell, and `build` will. */
+	return !file;
 }
 
 /*
