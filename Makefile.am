@@ -18,13 +18,16 @@ INTERPRETER_TESTS =
 TESTS = $(INTERPRETER_TESTS) $(QUICK_TESTS)
 
 include build/local.mk
+include build/package/image/local.mk
 include src/local.mk
+include src/cli/static.mk
 include patches/local.mk
 include providers/perl/local.mk
 include providers/ruby/local.mk
 include examples/local.mk
 include completion/local.mk
 include docs/local.mk
+include tests/image/local.mk
 
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .bats .t

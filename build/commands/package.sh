@@ -8,9 +8,11 @@ load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,ru
 usage() {
 	cat <<'END'
 Usage: probesmith package deb|rpm SPEC --outdir DIR [OPTIONS] [-- CONFIGURE-ARGS]
+       probesmith package image SPEC --outdir DIR [OPTIONS] [-- CONFIGURE-ARGS]
 
 Make a source package and binary packages of a Perl or Ruby with probes, which install beside the
 system's. The SPEC "probesmith" packages the kit itself, from the release tarball in --source.
+An image is an OCI archive of Debian, with those .debs and this tracer installed.
 
   --outdir DIR          gets all of the files, or none
   --revision N          the package's revision (default: 1); raise it for a rebuild
@@ -20,6 +22,8 @@ system's. The SPEC "probesmith" packages the kit itself, from the release tarbal
   --sha256 HEX          the tarball's hash; needed to download an unlisted release
   --patch FILE          apply this too, after ours (repeatable)
   --source-only         make only the source package
+  --suite NAME          an image's release of Debian (default: this machine's)
+  --debs DIR            make an image of the .debs there, and build none
   --keep                keep the build tree
   -j N                  run N jobs at once (default: one for each processor)
 
@@ -49,7 +53,12 @@ main() {
 	umask 022
 	FORMAT=${1-}
 	FORMAT=${FORMAT,,}
-	[[ $FORMAT == deb || $FORMAT == rpm ]] || usage_error "which format? Give deb or rpm first${1:+, not }${1:+"'$1'"}"
+	if [[ $FORMAT == image ]]; then
+		load package/image
+		package_image "${@:2}"
+		return
+	fi
+	[[ $FORMAT == deb || $FORMAT == rpm ]] || usage_error "which format? Give image, deb or rpm first${1:+, not }${1:+"'$1'"}"
 	parse_options '--outdir --revision --refresh --no-fixes --source --sha256 --patch --source-only --keep -j --jobs --' "${@:2}"
 	[[ -n $OUTDIR ]] || usage_error 'where to? Give --outdir DIR'
 	JOBS=${JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}

@@ -3,6 +3,7 @@
 
 SPEC='' SOURCE='' SHA256='' PREFIX_OPTION='' DESTDIR_OPTION='' NAME='' DTRACE_OPTION='' OUTDIR=''
 STOCK='' STATIC='' TEST='' KEEP='' JOBS='' REVISION=1 REFRESH='' NO_FIXES='' SOURCE_ONLY=''
+SUITE='' DEBS=''
 USER_PATCHES=() CONFIGURE_ARGS=()
 
 # set_option OPTION VALUE
@@ -33,6 +34,14 @@ set_option() {
 	--revision)
 		[[ $2 =~ ^[1-9][0-9]{0,8}$ ]] || usage_error "--revision takes a number from 1 to 999999999, not '$2'"
 		REVISION=$2
+		;;
+	--suite)
+		[[ $2 =~ ^[a-z]{1,30}$ ]] || usage_error "--suite takes the name of a release of Debian, such as trixie, not '$2'"
+		SUITE=$2
+		;;
+	--debs)
+		[[ -d $2 && -r $2 ]] || die "--debs: cannot read the folder '$2'" "Give the --outdir of 'probesmith package deb'."
+		DEBS=$(absolute "$2")
 		;;
 	--prefix) PREFIX_OPTION=$(gnu realpath -ms -- "$2") ;;
 	--destdir) DESTDIR_OPTION=$(absolute "$2") ;;

@@ -36,7 +36,7 @@ static const struct ps_command *const commands[] = {
 	SCRIPT("remove", run_harness, "delete a build"),
 	SCRIPT("doctor", run_harness, "check what building and tracing need"),
 	SCRIPT("patches", run_harness, "export the patches, as one stream or a quilt series"),
-	SCRIPT("package", run_harness, "make Debian or RPM packages of a Perl or Ruby with probes"),
+	SCRIPT("package", run_harness, "make packages or an image of a Perl or Ruby with probes"),
 	&ps_probes_command,
 	&ps_verify_command,
 	&ps_profile_command,
