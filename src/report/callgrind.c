@@ -3,111 +3,176 @@
 
 #include <inttypes.h>
 
+#include "report/graph.h"
+
+/*
+ * Readers take a function's total to be the sum of the calls to it, which under recursion would
+ * count some costs twice. So, as in Callgrind's own files, a function that calls itself makes no
+ * call, and one that is reached again through others is NAME'2, then NAME'3.
+ */
+struct routine {
+	size_t function; /* or PS_NOWHERE for the root, which calls the outermost ones */
+	size_t level;	 /* from 1; 0 stands for no routine */
+};
+
 /* What a line used itself, if there is no callee. */
 struct cost {
-	size_t function, callee;
+	struct routine caller, callee;
 	int64_t line;
 	uint64_t calls, values[PS_METRICS];
 };
 
+static int by_routine(struct routine left, struct routine right)
+{
+	int order = PS_COMPARE(left.function, right.function);
+
+	return order ? order : PS_COMPARE(left.level, right.level);
+}
+
 static int by_place(const void *left_item, const void *right_item)
 {
 	const struct cost *left = left_item, *right = right_item;
-	int order = PS_COMPARE(left->function, right->function);
+	int order = by_routine(left->caller, right->caller);
 
 	if (!order)
 		order = PS_COMPARE(left->line, right->line);
-	return order ? order : PS_COMPARE(left->callee, right->callee);
+	return order ? order : by_routine(left->callee, right->callee);
 }
 
-static int64_t line_of(const struct ps_recording *recording, const struct ps_path *path)
+/* The walk is short, since a graph is no deeper than PS_GRAPH_DEPTH. */
+static struct routine routine_of(const struct ps_recording *graph, const struct cost *own,
+				 size_t path)
 {
-	return recording->rate ? path->line : recording->functions[path->function].line;
+	size_t function = graph->paths[path].function, parent = graph->paths[path].parent;
+	size_t outer = parent;
+
+	while (outer != PS_NOWHERE && graph->paths[outer].function != function)
+		outer = graph->paths[outer].parent;
+	if (outer == PS_NOWHERE)
+		return (struct routine){function, 1};
+	return (struct routine){function, own[outer].caller.level + (outer != parent)};
 }
 
 /* Each path gives two: its own cost, and that of the call which leads to it. */
-static struct cost *list_costs(const struct ps_recording *recording)
+static struct cost *list_costs(const struct ps_recording *graph, bool is_sampled)
 {
-	size_t count = recording->path_count;
+	size_t count = graph->path_count;
 	struct cost *own = ps_alloc(2 * count, sizeof(*own)), *calls = own + count;
 
-	for (size_t i = count; i--;) {
-		const struct ps_path *path = &recording->paths[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct ps_path *path = &graph->paths[i];
+		int64_t line = is_sampled ? path->line : graph->functions[path->function].line;
 		bool is_root = path->parent == PS_NOWHERE;
 
-		own[i] =
-			(struct cost){path->function, PS_NOWHERE, line_of(recording, path), 0, {0}};
+		own[i].caller = calls[i].callee = routine_of(graph, own, i);
+		own[i].line = line > 0 ? line : 0;
+		calls[i].caller =
+			is_root ? (struct routine){PS_NOWHERE, 1} : own[path->parent].caller;
+		calls[i].line = is_root ? 0 : own[path->parent].line;
+	}
+	for (size_t i = count; i--;) {
+		size_t parent = graph->paths[i].parent;
+
 		for (size_t metric = 0; metric < PS_METRICS; metric++) {
-			own[i].values[metric] = ps_value(recording, i, metric);
+			own[i].values[metric] = ps_value(graph, i, metric);
 			calls[i].values[metric] += own[i].values[metric];
-			if (!is_root)
-				calls[path->parent].values[metric] += calls[i].values[metric];
+			if (parent != PS_NOWHERE)
+				calls[parent].values[metric] += calls[i].values[metric];
 		}
-		calls[i].function = is_root ? PS_NOWHERE : recording->paths[path->parent].function;
-		calls[i].line = is_root ? 0 : line_of(recording, &recording->paths[path->parent]);
-		calls[i].callee = path->function;
-		calls[i].calls = own[i].values[PS_CALLS] + calls[i].values[PS_SAMPLES];
+		calls[i].calls = is_sampled ? calls[i].values[PS_SAMPLES] : own[i].values[PS_CALLS];
 	}
 	ps_sort(own, 2 * count, sizeof(*own), by_place);
 	return own;
 }
 
-/* A name that has a number before it cannot be taken for one. */
-static void write_names(FILE *out, const char *prefix, const struct ps_recording *recording,
-			size_t position)
+static int64_t first_line(const struct ps_recording *graph, struct routine routine)
 {
-	const struct ps_function *function = &recording->functions[position];
+	int64_t line = routine.function == PS_NOWHERE ? 0 : graph->functions[routine.function].line;
 
-	fprintf(out, "%sfl=(%zu) %s\n%sfn=(%zu) %s\n", prefix, position + 1,
-		*function->file ? function->file : "???", prefix, position + 1,
-		*function->label ? function->label : "???");
+	return line > 0 ? line : 0;
 }
 
-static void write_cost(FILE *out, const struct ps_recording *recording, const struct cost *cost,
-		       const struct ps_metric_list *shown)
+/* Each name gets a number of its own, so that one which starts like "(1)" is not taken for one. */
+static void write_names(FILE *out, const char *prefix, const struct ps_recording *graph,
+			struct routine routine, size_t *last_number)
 {
-	if (cost->callee != PS_NOWHERE) {
-		int64_t line = recording->functions[cost->callee].line;
+	const char *file = "", *name = "(all)";
 
-		write_names(out, "c", recording, cost->callee);
-		/* With no calls, readers would take the cost for the caller's own. */
-		fprintf(out, "calls=%" PRIu64 " %" PRId64 "\n", cost->calls ? cost->calls : 1,
-			line > 0 ? line : 0);
+	if (routine.function != PS_NOWHERE) {
+		file = graph->functions[routine.function].file;
+		name = graph->functions[routine.function].name;
 	}
-	fprintf(out, "%" PRId64, cost->line > 0 ? cost->line : 0);
-	for (size_t i = 0; i < shown->count; i++)
-		fprintf(out, " %" PRIu64, cost->values[shown->items[i]]);
+	++*last_number;
+	fprintf(out, "%sfl=(%zu) %s\n", prefix, *last_number, *file ? file : "???");
+	fprintf(out, "%sfn=(%zu) %s", prefix, *last_number, *name ? name : "???");
+	if (routine.level > 1)
+		fprintf(out, "'%zu", routine.level);
 	fputc('\n', out);
 }
 
-void ps_write_callgrind(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
+static void write_values(FILE *out, const uint64_t *values, const struct ps_metric_list *weights)
 {
-	struct ps_metric_list shown =
-		ps_metrics_shown(recording->kind, ps_view_weight(view, recording));
+	for (size_t i = 0; i < weights->count; i++)
+		fprintf(out, " %" PRIu64, values[weights->items[i]]);
+	fputc('\n', out);
+}
+
+static void write_heading(FILE *out, const struct ps_recording *recording,
+			  const struct ps_metric_list *weights)
+{
 	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
-	PS_AUTO_FREE struct cost *costs = list_costs(recording);
-	size_t count = 2 * recording->path_count, function = PS_NOWHERE;
 
 	fprintf(out, "# callgrind format\nversion: 1\ncreator: " PACKAGE_STRING "\ncmd: %s\n",
 		recording->target);
 	for (size_t i = 0; i < remarks.count; i++)
 		fprintf(out, "desc: %s\n", remarks.lines[i]);
+	if (ps_kinds[recording->kind].is_sampled)
+		fputs("desc: note: a number of calls is the number of samples in them\n", out);
 	fputs("positions: line\nevents:", out);
-	for (size_t i = 0; i < shown.count; i++)
-		fprintf(out, " %s", ps_metrics[shown.items[i]].name);
+	for (size_t i = 0; i < weights->count; i++) {
+		const struct ps_metric_row *metric = &ps_metrics[weights->items[i]];
+
+		fprintf(out, " %s%s", metric->weight, metric->unit == PS_NANOSECONDS ? "_ns" : "");
+	}
 	fputs("\nsummary:", out);
-	for (size_t i = 0; i < shown.count; i++)
-		fprintf(out, " %" PRIu64, recording->totals[shown.items[i]]);
-	fputc('\n', out);
-	for (size_t i = 0; i < count && costs[i].function != PS_NOWHERE; i++) {
-		if (i + 1 < count && by_place(&costs[i], &costs[i + 1]) == 0) {
-			costs[i + 1].calls += costs[i].calls;
+	write_values(out, recording->totals, weights);
+}
+
+void ps_write_callgrind(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
+{
+	static const uint64_t nothing[PS_METRICS];
+	PS_AUTO_RECORDING struct ps_recording graph = {0};
+	struct ps_metric_list weights = ps_graph_make(recording, view, true, &graph);
+	PS_AUTO_FREE struct cost *costs = list_costs(&graph, ps_kinds[recording->kind].is_sampled);
+	const struct cost *end = costs + 2 * graph.path_count;
+	struct routine caller = {0};
+	size_t last_number = 0;
+
+	write_heading(out, recording, &weights);
+	for (struct cost *cost = costs; cost < end; cost++) {
+		if (cost + 1 < end && by_place(cost, cost + 1) == 0) {
+			cost[1].calls += cost->calls;
 			for (size_t metric = 0; metric < PS_METRICS; metric++)
-				costs[i + 1].values[metric] += costs[i].values[metric];
+				cost[1].values[metric] += cost->values[metric];
 			continue;
 		}
-		if (costs[i].function != function)
-			write_names(out, "", recording, function = costs[i].function);
-		write_cost(out, recording, &costs[i], &shown);
+		if (by_routine(cost->caller, cost->callee) == 0)
+			continue;
+		if (by_routine(cost->caller, caller) != 0) {
+			write_names(out, "", &graph, caller = cost->caller, &last_number);
+			/* callgrind_annotate stumbles over a file that has only line 0. */
+			if (!cost->line && first_line(&graph, caller)) {
+				fprintf(out, "%" PRId64, first_line(&graph, caller));
+				write_values(out, nothing, &weights);
+			}
+		}
+		if (cost->callee.level) {
+			write_names(out, "c", &graph, cost->callee, &last_number);
+			/* With no calls, readers would take the cost for the caller's own. */
+			fprintf(out, "calls=%" PRIu64 " %" PRId64 "\n",
+				cost->calls ? cost->calls : 1, first_line(&graph, cost->callee));
+		}
+		fprintf(out, "%" PRId64, cost->line);
+		write_values(out, cost->values, &weights);
 	}
 }
