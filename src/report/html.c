@@ -1,6 +1,7 @@
 /* One page that needs nothing else: the recording, and the script in page/ that draws it. */
 #include "report/report.h"
 
+#include "model/fold.h"
 #include "page.h"
 
 static void write_escaped(FILE *out, const char *text)
@@ -53,6 +54,28 @@ static void write_metrics(FILE *out, const struct ps_recording *recording,
 	fputs("]</script>\n", out);
 }
 
+static void write_recording(FILE *out, const char *id, const struct ps_recording *recording,
+			    const struct ps_view *view)
+{
+	fprintf(out, "<script id=\"%s\" type=\"application/json\">\n", id);
+	ps_write_json(out, recording, view);
+	fputs("</script>\n", out);
+}
+
+/* The profile as --app shows it. The script takes the source from the whole one. */
+static void write_application(FILE *out, const struct ps_recording *recording,
+			      const struct ps_view *view)
+{
+	PS_AUTO_RECORDING struct ps_recording application = {0};
+
+	ps_fold_to_application(recording, NULL, &application);
+
+	struct ps_recording unlisted = application;
+
+	unlisted.listing_count = 0;
+	write_recording(out, "libraries-folded", &unlisted, view);
+}
+
 void ps_write_html(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
 {
 	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
@@ -70,9 +93,9 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 	write_remarks(out, "id=\"notes\" role=\"note\">", &remarks, recording->lost.count,
 		      remarks.count);
 	write_metrics(out, recording, view);
-	fputs("<noscript>This page is drawn by its own script.</noscript>\n"
-	      "<script id=\"recording\" type=\"application/json\">\n",
-	      out);
-	ps_write_json(out, recording, view);
-	fprintf(out, "</script>\n<script>\n%s</script>\n", (const char *)page_script);
+	fputs("<noscript>This page is drawn by its own script.</noscript>\n", out);
+	write_recording(out, "recording", recording, view);
+	if (ps_kinds[recording->kind].is_sampled && !view->application)
+		write_application(out, recording, view);
+	fprintf(out, "<script>\n%s</script>\n", (const char *)page_script);
 }

@@ -38,8 +38,11 @@ page_script = \
 	src/report/page/view.js \
 	src/report/page/table.js \
 	src/report/page/tree.js \
+	src/report/page/frame.js \
 	src/report/page/flame.js \
+	src/report/page/source.js \
 	src/report/page/panel.js \
+	src/report/page/labels.js \
 	src/report/page/calls.js \
 	src/report/page/cache.js \
 	src/report/page/main.js

@@ -54,6 +54,7 @@ const actions = {
   back: () => travel(-1),
   forward: () => travel(1),
   reload: () => load('Page.reload'),
+  open: (address) => load('Page.navigate', { url: new URL(address, pathToFileURL(page)).href }),
   click: async (point) => click(await run(point)),
   double: async (point) => click(await run(point), 2),
   hover: async (point) => click(await run(point), 0),

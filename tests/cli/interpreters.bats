@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
-# probes and verify, on the default builds.
+# probes, verify and the reports of a real profile, on the default builds.
+# shellcheck disable=SC2016 # Perl.
 
-load cli
+load reports
 
 @test "probes follows perl to its library, and lists what the provider defines" {
 	need_perl
@@ -38,4 +39,14 @@ load cli
 	run -0 unprivileged "$PROBESMITH" verify "$PERL_BIN"
 	assert_contains "$output" 'All 10 probes are present' 'That is all that was checked' 'as root'
 	refute_contains "$output" fired
+}
+
+@test "the page and callgrind_annotate show the source of a real program's busy line" {
+	need_perl && need_program chromium node callgrind_annotate
+	printf '%s\n' 'sub busy {' '  my $n = 0;' '  $n += length "<b>" x 9 until (times)[0] > 0.5;' '}' 'busy();' >app.pl
+	chmod a+r app.pl
+	"$PROBESMITH" profile -o r.json -o r.callgrind -- "$PERL_BIN" app.pl
+	run -0 visit r.json 'say(text("h3"), text("#source [aria-current] .text"), rows("callers")[0].split("|")[1])'
+	assert_equal "$output" 'main::busy $n += length "<b>" x 9 until (times)[0] > 0.5; (top level) app.pl:5'
+	callgrind_annotate r.callgrind | grep -E '^ *[1-9][0-9,]+ .*until \(times\)'
 }

@@ -21,8 +21,8 @@ main::__ANON__: 1.99 ms (3.92%) app.pl:4
 main::grow: 1.97 ms (3.88%) app.pl:3
 main::nap: 48.64 ms (95.79%) app.pl:2
 95.79% matched 1 232,121,249,255
-57.6 µs|2|main::work,36.8 µs|8|main::fib
-36.8 µs|8|main::fib
+57.6 µs|2|main::work app.pl:4,36.8 µs|8|main::fib app.pl:1
+36.8 µs|8|main::fib app.pl:1
 main::fib: 10 (50.00%) app.pl:1'
 	assert_equal "$(grep -cE '(src|href)=|https?:|url\(' r.html)" 0
 }
@@ -40,19 +40,26 @@ main::fib: 10 (50.00%) app.pl:1'
 	run -0 visit r.json 'say(find(".figures").textContent); say(rows("functions").length);
 		press("functions", "Show more"); say(rows("functions").length);
 		type("f999"); press("functions", "main::f999"); say(rows("functions")[0].split("|")[2]);
-		clickFrame(1, 0.5); say(find("#pointed").textContent)'
+		clickFrame(1, 0.5); say(find("#pointed").textContent, text("#graph > :not(canvas, [hidden])"))'
 	assert_equal "$output" '100.00 mstime100,000calls1,000functions100,000stacks
 100
 200
 100
-main::f0: 100.00 ms (100.00%) app.pl:1'
+main::f0: 100.00 ms (100.00%) app.pl:1 The graph draws 200 levels at a time. Zoom in for deeper ones.'
 }
 
-@test "a recording without times shows calls alone" {
+@test "the other saved recordings, without times or without sites, give pages with their figures" {
+	local name steps=()
 	need_program chromium node
-	jq '.timed = false' "$SAVED/calls.json" >untimed.json
-	run -0 visit untimed.json 'say(rows("functions")[0])'
-	assert_equal "$output" '10|main::fib app.pl:1'
+	for name in anonymous-1 totals unpatched untimed; do
+		"$PROBESMITH" report "$SAVED/$name.json" -o "$name.html" 2>r.err
+		steps+=(":open $name.html" 'say(text(".figures"), "/", find("#functions") ? rows("functions")[0] : rows("sites").length)')
+	done
+	run -0 visit "$SAVED/calls.json" "${steps[@]}"
+	assert_equal "$output" '16,733calls32functions42stacks / 3,001|Class#new
+82misses5hits5.75%hit rate / 0
+78misses2,796misses a second / 0
+33calls3functions6stacks / 27|main::fib app.pl:1'
 }
 
 @test "faults have their own columns" {
@@ -64,10 +71,10 @@ main::f0: 100.00 ms (100.00%) app.pl:1'
 @test "cache: sites with their source, classes and reasons, remedies, and invalidations" {
 	need_program chromium node
 	run -0 visit "$SAVED/cache.json" 'say(find(".figures").textContent); say(rows("sites")[0]);
-		say(find("#remedies").textContent); say(rows("invalidations")[0]); type("area"); say(rows("sites").length, "left")'
+		say(find("#remedies").textContent); say(rows("invalidations")[0]); type("shapes[i"); say(rows("sites").length, "left")'
 	assert_contains "$output" '135misses10hits6.90%hit rate' '100|0|area app.rb:3100.times { |i| shapes[i % 2].area }' \
 		'classes: A 50, B 50' 'reasons: class_changed 99, cold 1' 'class_changed: 99The site sees several classes' \
-		'10|A#name app.rb:4' $'\n1 left'
+		'10|A#name app.rb:4' $'\n2 left'
 }
 
 @test "the view is in the URL: Back, Forward and reloading keep it, with the controls" {
@@ -106,11 +113,12 @@ main::grow'
 
 @test "search finds places and says when it finds nothing; (top level) has no caller; sums are labelled" {
 	need_program chromium node && with_top_level
-	run -0 visit r.json 'for (const words of ["app.pl:3 ", "universal.c", "absent"]) {
+	run -0 visit r.json 'for (const words of ["app.pl:3 ", "universal.c", "__ANON__[app.pl:4]", "absent"]) {
 			type(words); say(rows("functions").length, text("#matched"), text("#functions p span")); }
 		type(""); say(rows("functions")[0]); press("functions", "(top"); say(rows("callers").length, text("#summed"))'
 	assert_equal "$output" '1 0.21% matched 
-1 0.00% matched 
+1 0.00% matched; Enter zooms to it 
+1 0.21% matched 
 0 Nothing matches. Nothing matches.
 900.00 ms|900.00 ms|0|(top level)
 0 Figures are sums over all threads and processes, so a time can exceed the 101.27 ms of the trace.'

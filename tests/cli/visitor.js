@@ -13,6 +13,8 @@ function type(words) {
   find('#search').dispatchEvent(new Event('input'));
 }
 
+const options = (id) => [...find(`#${id}`).options].map((option) => option.text);
+
 function pick(id, start) {
   find(`#${id}`).value = [...find(`#${id}`).options].find((option) => option.text.startsWith(start)).value;
   find(`#${id}`).dispatchEvent(new Event('change'));
@@ -24,10 +26,15 @@ function frame(row, share) {
   return { x: left + share * width, y: top + row * 18 + 9 };
 }
 
-function middleOf(node) {
-  node.scrollIntoView({ block: 'center' });
+function centreOf(node) {
   const { left, top, width, height } = node.getClientRects()[0];
   return { x: left + width / 2, y: top + height / 2 };
+}
+
+// The same, once it has been scrolled to.
+function middleOf(node) {
+  node.scrollIntoView({ block: 'center' });
+  return centreOf(node);
 }
 
 function clickFrame(row, share) {
@@ -47,3 +54,7 @@ const isSeen = ({ x, y }, selector) => Boolean(document.elementFromPoint(x, y)?.
 const overflows = () => [...document.querySelectorAll('html, #neighbours, #pointed, .figures, td')].filter(
   (node) => node.scrollWidth > node.clientWidth + 1 || (node.id === 'pointed' && node.scrollHeight > node.clientHeight + 1),
 ).length;
+
+async function until(isReady) {
+  while (!isReady()) await new Promise((resolve) => { setTimeout(resolve, 50); });
+}

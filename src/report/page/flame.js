@@ -6,15 +6,12 @@ const MAX_ROWS = 200;
 const CALLERS_SHOWN = 8;
 
 function colourOf(item) {
+  if (!item?.language) return 'hsl(0 0% 80%)';
   let hash = 0;
   for (const character of item.package) hash = (hash * 31 + character.codePointAt(0)) % 9973;
-  if (!item.language) return 'hsl(0 0% 80%)';
-  return `hsl(${(item.native ? 175 : 12) + hash % 40} ${item.native ? 45 : 85}% ${68 + item.name.length % 8}%)`;
-}
-
-function titleOf(item) {
-  if (!item) return 'all';
-  return item.name === '__ANON__' ? `${item.label}[${showPlace(item).split('/').at(-1)}]` : item.label;
+  const lightness = 68 + item.name.length % 8;
+  if (item.native) return `hsl(${175 + hash % 40} 45% ${lightness}%)`;
+  return `hsl(${12 + hash % 40} ${item.library ? `45% ${lightness + 12}` : `85% ${lightness}`}%)`;
 }
 
 class Flame {
@@ -25,12 +22,13 @@ class Flame {
     this.boxes = [];
     this.canvas = element('canvas', { tabIndex: 0, role: 'application',
       ariaLabel: 'Flame graph. Arrow keys choose a frame, Enter zooms in, and Escape zooms out.' });
-    this.node = element('div', { id: 'graph' }, this.canvas);
+    this.cut = faint(`The graph draws ${MAX_ROWS} levels at a time. Zoom in for deeper ones.`);
+    this.node = element('div', { id: 'graph' }, this.canvas, this.cut);
     this.pointed = element('p', { id: 'pointed', className: 'name', ariaLive: 'polite' });
     this.canvas.onmousemove = (event) => this.describe(this.frameAt(event));
     this.canvas.onmouseleave = () => this.describe(this.cursor);
     // The first click of two has moved the frames, so the second is on another.
-    this.canvas.onclick = (event) => event.detail < 2 && this.choose(this.frameAt(event));
+    this.canvas.addEventListener('click', (event) => event.detail < 2 && this.choose(this.frameAt(event)));
     this.canvas.onkeydown = (event) => this.press(event);
     this.canvas.onfocus = this.canvas.onblur = () => this.draw();
     new ResizeObserver(() => this.canvas.clientWidth !== this.width && this.draw()).observe(this.canvas);
@@ -42,15 +40,14 @@ class Flame {
   }
 
   zoom(address) {
-    this.focus = this.root.find(address);
+    this.focus = frameAtAddress(this.root, address);
     this.point(this.focus);
     this.node.scrollTop = 0;
   }
 
   choose(frame) {
     if (!frame) return;
-    view.set({ zoom: frame.address, function: frame.item?.index ?? '' });
-    this.node.scrollIntoView({ block: 'nearest' });
+    view.set({ zoom: frame.address, function: frame.item?.index ?? '', line: '' });
     this.reveal(this.focus);
   }
 
@@ -65,11 +62,16 @@ class Flame {
     if (top < this.node.scrollTop || top + ROW_HEIGHT > this.node.scrollTop + this.node.clientHeight) {
       this.node.scrollTop = top - this.node.clientHeight / 2;
     }
+    this.node.scrollIntoView({ block: 'nearest' });
+  }
+
+  widestMatch() {
+    return heaviest(this.boxes.filter(({ frame }) => frame.matches), (box) => box.width)?.frame;
   }
 
   revealMatch() {
-    const matching = this.boxes.filter(({ frame }) => frame.matches);
-    if (matching.length) this.reveal(matching.reduce((a, b) => (b.width > a.width ? b : a)).frame);
+    const frame = this.widestMatch();
+    if (frame) this.reveal(frame);
   }
 
   press(event) {
@@ -112,6 +114,7 @@ class Flame {
     this.width = this.canvas.clientWidth;
     this.layOut();
     const height = (this.boxes.at(-1).row + 1) * ROW_HEIGHT;
+    this.cut.hidden = height < MAX_ROWS * ROW_HEIGHT;
     this.canvas.style.height = `${height}px`;
     this.canvas.width = this.width * devicePixelRatio;
     this.canvas.height = height * devicePixelRatio;
@@ -121,13 +124,11 @@ class Flame {
     const letter = pen.measureText('m').width;
     const searching = sought() !== '';
     for (const { frame, row, x, width } of this.boxes) {
-      const { item } = frame;
-      if (searching && frame.matches) pen.fillStyle = '#e879f9';
-      else pen.fillStyle = item ? item.colour ??= colourOf(item) : '#ccc';
+      pen.fillStyle = searching && frame.matches ? '#e879f9' : colourOf(frame.item);
       pen.fillRect(x, row * ROW_HEIGHT, Math.max(width - 1, 0.5), ROW_HEIGHT - 1);
       const room = Math.floor((width - 6) / letter);
       if (room < 3) continue;
-      const title = titleOf(item);
+      const title = titleOf(frame.item);
       pen.fillStyle = '#111';
       pen.fillText(title.length > room ? `…${title.slice(1 - room)}` : title, x + 3, row * ROW_HEIGHT + 13, width - 6);
     }

@@ -1,8 +1,13 @@
+// Draws the page from the JSON that html.c has put in it.
 {
-  const recording = JSON.parse(document.getElementById('recording').textContent);
+  const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? 'null');
+  const recording = embedded('recording');
   const started = new Date(recording.started * 1000).toUTCString();
-  document.body.append(element('h1', {}, document.title),
-    element('p', {}, faint(`${started}, for ${showTime(recording.duration_ns)}${recording.exact && !recording.estimated ? '; exact' : ''}`)));
-  if (recording.tree) showCalls(recording, JSON.parse(document.getElementById('metrics').textContent));
+  const exact = recording.exact && !recording.estimated ? '; exact' : '';
+  document.body.append(
+    element('header', {}, element('h1', {}, document.title), faint(`${started}, for ${showTime(recording.duration_ns)}${exact}`)),
+    document.getElementById('notes') ?? '',
+  );
+  if (recording.tree) showCalls(recording, embedded('metrics'), embedded('libraries-folded'));
   else showCache(recording);
 }

@@ -23,12 +23,21 @@ function shortPlace(item) {
 
 function showTime(ns) {
   if (ns >= 1e9) return `${(ns / 1e9).toFixed(2)} s`;
-  return ns >= 1e6 ? `${(ns / 1e6).toFixed(2)} ms` : `${(ns / 1e3).toFixed(1)} µs`;
+  if (ns >= 1e6) return `${(ns / 1e6).toFixed(2)} ms`;
+  return ns >= 1e3 ? `${(ns / 1e3).toFixed(1)} µs` : `${ns} ns`;
 }
+
+// A place at which a sample was taken. Compiled code may have no line.
+const sampledPlace = (place) => [shortPlace(place), place.file && !place.line ? faint(', at no known line') : ''];
 
 function figures(pairs) {
   return element('div', { className: 'figures' },
     ...pairs.map(([name, value]) => element('div', {}, element('b', {}, value), name)));
+}
+
+// The item for which WEIGHT is greatest, if there are any.
+function heaviest(items, weight) {
+  return items.reduce((best, item) => (weight(item) > weight(best) ? item : best), items[0]);
 }
 
 // The value under KEY, which MAKE gives if the map has none yet.

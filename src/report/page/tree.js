@@ -7,8 +7,16 @@ function labelOf(item) {
   return item.package + (item.language === 'perl' ? '::' : separator) + item.name;
 }
 
+// Anonymous subs differ only in their places.
+function titleOf(item) {
+  if (!item) return 'all';
+  return item.name === '__ANON__' ? `${item.label}[${showPlace(item).split('/').at(-1)}]` : item.label;
+}
+
+const hasSource = (item) => item.file !== '' && !item.native;
+
 class Tree {
-  constructor({ functions, tree, texts = [], listing = [] }) {
+  constructor({ functions, tree, texts = [] }, listing = []) {
     this.functions = functions;
     this.arrays = tree;
     this.texts = texts;
@@ -37,11 +45,9 @@ class Tree {
   // What a function without source uses, such as one in C, is on the line that called it.
   findLines(listing) {
     this.places = [];
-    this.items.forEach((item, path) => {
-      const place = item.file && !item.native ? this.lineAt(item.file, this.arrays.line[path]) : undefined;
-      if (place) place.item ??= item;
-      this.places.push(place ?? this.places[this.parent[path]]);
-    });
+    this.items.forEach((item, path) => this.places.push(
+      hasSource(item) ? this.lineAt(item.file, this.arrays.line[path]) : this.places[this.parent[path]],
+    ));
     this.outermostLine = this.findOutermost(this.places);
     for (const { file, line, code } of listing) this.lineAt(file, line).code = code;
   }
@@ -67,12 +73,26 @@ class Tree {
     return outermost;
   }
 
-  // The values of a metric, of the paths that have LABELS: pairs of a label's name and its text.
+  // Whether a path has LABELS, which are pairs of a label's name and its text.
+  has(path, labels) {
+    return labels.every(([key, text]) => this.texts[this.arrays[key][path]] === text);
+  }
+
+  // The values of a metric, with 0 for a path that lacks LABELS.
   values({ name, parts }, labels) {
     const arrays = (parts.length ? parts : [name]).map((key) => this.arrays[key]);
-    const wanted = (path) => labels.every(([key, text]) => this.texts[this.arrays[key][path]] === text);
     return Float64Array.from(this.parent,
-      (_, path) => (wanted(path) ? arrays.reduce((sum, array) => sum + array[path], 0) : 0));
+      (_, path) => (this.has(path, labels) ? arrays.reduce((sum, array) => sum + array[path], 0) : 0));
+  }
+
+  // The texts that the label KEY has among the paths with LABELS, each with its sum of VALUES.
+  tally(key, labels, values = []) {
+    const sums = new Map();
+    this.arrays[key]?.forEach((index, path) => {
+      const text = this.texts[index];
+      if (index >= 0 && this.has(path, labels)) sums.set(text, (sums.get(text) ?? 0) + (values[path] ?? 0));
+    });
+    return sums;
   }
 
   // Gives every path, function and line its own weight, and its total with all that it calls.
@@ -92,15 +112,23 @@ class Tree {
     if (this.places) addUp(this.places, this.outermostLine);
   }
 
+  // The function that used most at a line, which several may share.
+  functionAt(place) {
+    const paths = [...this.items.keys()].filter((path) => this.places[path] === place && hasSource(this.items[path]));
+    return this.items[heaviest(paths, (path) => this.total[path])];
+  }
+
   // Marks what holds TEXT, and returns the weight under it, of which nested matches count once.
   search(text) {
     const holds = (...words) => text !== '' && words.join(' ').toLowerCase().includes(text);
     const inside = new Uint8Array(this.root + 1);
     let weight = 0;
-    for (const item of this.functions) item.named = item.matches = holds(item.label, showPlace(item));
-    for (const place of this.lines) place.matches = holds(showPlace(place), place.code ?? '');
+    for (const item of this.functions) item.named = item.matches = holds(item.label, showPlace(item), titleOf(item));
+    for (const place of this.lines) place.named = place.matches = holds(showPlace(place), place.code ?? '');
     this.hits = this.items.map((item, path) => {
-      const hit = item.named || (this.places?.[path]?.matches && this.places[path].file === item.file && !item.native);
+      const place = hasSource(item) ? this.places?.[path] : undefined;
+      const hit = item.named || Boolean(place?.named);
+      if (place) place.matches ||= hit;
       item.matches ||= hit;
       inside[path] = hit || inside[this.parent[path]];
       if (inside[path]) weight += this.own[path];
@@ -109,12 +137,21 @@ class Tree {
     return weight;
   }
 
+  // The address of the frame that holds the heaviest match, in a graph that is not inverted.
+  addressOfMatch() {
+    const indexes = [];
+    let path = heaviest([...this.hits.keys()].filter((hit) => this.hits[hit]), (hit) => this.total[hit]) ?? this.root;
+    for (; path !== this.root; path = this.parent[path]) indexes.push(this.items[path].index);
+    return indexes.reverse().join('.');
+  }
+
   // Each caller and callee has all that was used under its calls, once however deep they recurse.
   neighboursOf(chosen) {
     const sides = { callers: new Map(), callees: new Map() };
     const open = [];
-    const add = (side, item, line, path) => {
-      const row = entryOf(side, `${item?.index}:${line}`, () => ({ item, line, calls: 0, weight: 0 }));
+    const add = (side, item, place, path) => {
+      const key = `${item?.index} ${place && showPlace(place)}`;
+      const row = entryOf(side, key, () => ({ item, place, calls: 0, weight: 0 }));
       row.calls += this.arrays.calls?.[path] ?? 0;
       if (open[path]?.has(row)) return;
       row.weight += this.total[path];
@@ -124,64 +161,10 @@ class Tree {
       open.push(open[parent]);
       // Nothing calls a row that stands for no function, such as (top level).
       if (this.items[path] === chosen && (chosen.language || parent !== this.root)) {
-        add(sides.callers, this.items[parent], this.arrays.line?.[parent], path);
+        add(sides.callers, this.items[parent], this.places?.[parent], path);
       }
       if (this.items[parent] === chosen) add(sides.callees, this.items[path], undefined, path);
     });
     return sides;
-  }
-}
-
-// A box of the flame graph: one function under one chain of callers, or if inverted of callees.
-// Inverting a whole tree would take too much memory, so children are found only when they are drawn.
-class Frame {
-  constructor(tree, inverted, parent, item) {
-    this.tree = tree;
-    this.inverted = inverted;
-    this.parent = parent;
-    this.item = item;
-    this.paths = new Map(parent ? [] : [[tree.root, tree.whole]]);
-    this.weight = parent ? 0 : tree.whole;
-  }
-
-  get children() {
-    if (this.found) return this.found;
-    const { tree } = this;
-    const frames = new Map();
-    const add = (path, weight) => {
-      if (!weight || path === tree.root) return;
-      const frame = entryOf(frames, tree.items[path], () => new Frame(tree, this.inverted, this, tree.items[path]));
-      frame.paths.set(path, (frame.paths.get(path) ?? 0) + weight);
-      frame.weight += weight;
-    };
-    for (const [path, weight] of this.paths) {
-      if (!this.inverted) tree.children.get(path)?.forEach((child) => add(child, tree.total[child]));
-      else if (this.parent) add(tree.parent[path], weight);
-      else tree.own.forEach((own, leaf) => add(leaf, own));
-    }
-    this.found = [...frames.values()].sort((a, b) => b.weight - a.weight);
-    return this.found;
-  }
-
-  get matches() {
-    return [...this.paths.keys()].some((path) => this.tree.hits[path]);
-  }
-
-  // The numbers of the functions that lead to it, which name it whatever the weights are.
-  get address() {
-    const indexes = [];
-    for (let { item, parent } = this; parent; { item, parent } = parent) indexes.push(item.index);
-    return indexes.reverse().join('.');
-  }
-
-  // The frame at ADDRESS under this one, or the nearest on the way there.
-  find(address) {
-    let [frame] = [this];
-    for (const index of address.split('.')) {
-      const child = frame.children.find(({ item }) => `${item.index}` === index);
-      if (!child) break;
-      frame = child;
-    }
-    return frame;
   }
 }

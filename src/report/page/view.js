@@ -22,6 +22,17 @@ const view = {
     watcher();
   },
 
+  // The same, for a BUILD that makes watchers of its own: each call drops those of the one before.
+  rebuild(keys, build) {
+    const kept = this.watchers.length + 1;
+    this.watch(keys, () => {
+      const focused = document.activeElement.id;
+      this.watchers.length = kept;
+      build();
+      document.getElementById(focused)?.focus();
+    });
+  },
+
   // A search is one step of the history, and not one for each letter.
   set(changes) {
     const before = this.choices.toString();
@@ -60,12 +71,13 @@ function searchBox() {
   return box;
 }
 
-// OPTIONS are pairs of a value and a text. The first is the default, and its value is ''.
-function chooser(id, label, options, alsoSet = {}) {
+// OPTIONS gives pairs of a value and a text, anew when one of the keys in FOLLOWS has changed. The
+// first pair is the default, and its value is ''.
+function chooser(id, label, options, follows = [], alsoSet = {}) {
   const select = control('select', id, label, { onchange: () => view.set({ [id]: select.value, ...alsoSet }) });
-  select.append(...options.map(([value, text]) => element('option', { value }, text)));
-  view.watch([id], () => {
-    select.selectedIndex = Math.max(options.findIndex(([value]) => value === view.get(id)), 0);
+  view.watch(follows, () => select.replaceChildren(...options().map(([value, text]) => new Option(text, value))));
+  view.watch([id, ...follows], () => {
+    select.selectedIndex = Math.max([...select.options].findIndex(({ value }) => value === view.get(id)), 0);
   });
   return select;
 }
