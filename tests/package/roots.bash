@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Throw-away Debian 12 (or $ROOT_SUITE) roots, and steps that a second run does not repeat. All is kept in $PACKAGES_DIR.
+# Throw-away roots of Debian 12, or of $ROOT_SUITE, and steps that a second run does not repeat.
+# All is kept in $PACKAGES_DIR.
 
 load ../../helpers/common
 
@@ -31,10 +32,10 @@ make_base() {
 	mirror=$(bash -c '. "$1/build/lib/debian.sh" && debian_mirror' - "$TOP_SRCDIR")
 	rm -rf "$base"
 	mkdir -p "${base%/*}"
-	mmdebstrap --variant=minbase "${ROOT_SUITE:-bookworm}" "$base" "$mirror"
-	# A root reaches the mirror as this machine does.
+	# A root reaches the mirror as this machine does, from its first download on.
+	apt-config dump --no-empty Acquire::http Acquire::https Acquire::Check-Valid-Until >"$base.apt"
+	mmdebstrap --variant=minbase --aptopt="$base.apt" "${ROOT_SUITE:-bookworm}" "$base" "$mirror"
 	cp /etc/hosts "$base/etc"
-	apt-config dump --no-empty Acquire::http Acquire::https Acquire::Check-Valid-Until >"$base/etc/apt/apt.conf.d/mirror"
 	echo 'APT::Install-Recommends "false";' >"$base/etc/apt/apt.conf.d/no-recommends"
 	echo force-unsafe-io >"$base/etc/dpkg/dpkg.cfg.d/unsafe-io"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$base/usr/sbin/policy-rc.d"
