@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/nsfs.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -118,7 +120,8 @@ bool ps_listener_reach(struct ps_listener *listener, pid_t pid)
 	const size_t stack_size = 65536;
 	PS_AUTO_FREE char *stack = ps_alloc(stack_size, 1);
 	PS_AUTO_CLOSE int net = ps_process_open(pid, "ns/net", O_RDONLY);
-	PS_AUTO_CLOSE int users = ps_process_open(pid, "ns/user", O_RDONLY);
+	/* The network's owner, which may be outside the process's own user namespace. */
+	PS_AUTO_CLOSE int users = ioctl(net, NS_GET_USERNS);
 	struct errand errand = {net, users, fcntl(net, F_DUPFD_CLOEXEC, 0)};
 	pid_t child = clone(make_socket_there, stack + stack_size, CLONE_FILES, &errand);
 	int status = 1;
