@@ -11,7 +11,9 @@
 char *ps_capability_advice(unsigned capability)
 {
 	PS_CLEANUP(ps_rights_free) struct ps_rights own;
-	const char *name = capability == PS_CAP_SYS_PTRACE ? "SYS_PTRACE" : "SYS_ADMIN";
+	const char *name = capability == PS_CAP_SYS_PTRACE     ? "SYS_PTRACE"
+			   : capability == PS_CAP_DAC_OVERRIDE ? "DAC_OVERRIDE"
+							       : "SYS_ADMIN";
 	bool withheld = ps_rights_read(0, &own) && !(own.bounding & capability);
 
 	if (!withheld && geteuid() != 0)
@@ -95,6 +97,21 @@ static char *without_capability(pid_t pid, const struct ps_rights *its, const st
 	return NULL;
 }
 
+/* The right to ptrace does not open /proc/PID/mem, which only its owner may read and write. */
+static char *without_access(pid_t pid, const struct ps_rights *own)
+{
+	PS_AUTO_FREE char *path = ps_format("/proc/%d/mem", (int)pid);
+	struct stat status;
+
+	if (own->effective & PS_CAP_DAC_OVERRIDE || stat(path, &status) < 0 ||
+	    status.st_uid == own->users[PS_ID_FILES])
+		return NULL;
+
+	PS_AUTO_FREE char *remedy = ps_capability_advice(PS_CAP_DAC_OVERRIDE);
+
+	return ps_format("%s belongs to another user; %s", path, remedy);
+}
+
 char *ps_ptrace_advice(pid_t pid)
 {
 	PS_CLEANUP(ps_rights_free) struct ps_rights its = {0};
@@ -111,6 +128,8 @@ char *ps_ptrace_advice(pid_t pid)
 			"the next boot; start the program with `-- COMMAND`");
 	if (!(own.effective & PS_CAP_SYS_PTRACE))
 		advice = without_capability(pid, &its, &own);
+	else
+		advice = without_access(pid, &own);
 	return advice ? advice
 		      : ps_strdup(
 				"it is outside this user namespace, or a security policy (SELinux, "

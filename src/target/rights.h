@@ -18,6 +18,7 @@ enum {
 
 /* Bits of a set of capabilities. */
 enum {
+	PS_CAP_DAC_OVERRIDE = 1 << 1,
 	PS_CAP_SETUID = 1 << 7,
 	PS_CAP_SYS_PTRACE = 1 << 19,
 	PS_CAP_SYS_ADMIN = 1 << 21
