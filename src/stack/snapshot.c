@@ -174,7 +174,7 @@ static char *explain(const struct inspector *inspector, enum ps_hold_result resu
 			"cannot read /proc/%d/task/%d/syscall, which tells whether a thread "
 			"is at rest: %s",
 			pid, (int)task->tid, advice);
-	if (result == PS_HOLD_REFUSED && ps_process_status(task->tracer, &tracer))
+	if (result == PS_HOLD_REFUSED && task->tracer && ps_process_status(task->tracer, &tracer))
 		return ps_format(
 			"process %d keeps running, and cannot be paused while process %d "
 			"traces it: try again when it blocks, or end that tracer; if it is "

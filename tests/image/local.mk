@@ -1,5 +1,5 @@
 QUICK_TESTS += tests/image/options.bats
-INTERPRETER_TESTS += tests/image/static.bats
+INTERPRETER_TESTS += tests/image/sandboxes.bats tests/image/static.bats
 
 # PARTS chooses among tests/image/long/*.bats, and SPECS among the interpreters.
 check-image: static
@@ -18,6 +18,7 @@ EXTRA_DIST += \
 	tests/image/options.bats \
 	tests/image/proxy.pl \
 	tests/image/run \
+	tests/image/sandboxes.bats \
 	tests/image/service.pl \
 	tests/image/service.rb \
 	tests/image/static.bats

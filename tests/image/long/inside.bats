@@ -34,6 +34,8 @@ load ../container
 }
 
 @test 'by exec into a rootless container' {
+	# For a /dev of its own, bubblewrap nests a second user namespace, from which nsenter cannot join the rest.
+	MOUNTS=("${MOUNTS[@]/#--dev/--tmpfs}")
 	start rootless
 	filtered ''
 	assert_all_three 1 as_user nsenter --target "$PID" --user --preserve-credentials --mount --pid --net --root --wd \
@@ -80,8 +82,18 @@ load ../container
 	run -1 enter 0 "$DEFAULT_CAPABILITIES,+sys_ptrace" probesmith faults -p 1 -d 1
 	assert_contains "$output" '--cap-add SYS_ADMIN'
 	VIA=probes assert_calls probes 1 enter 0 "$DEFAULT_CAPABILITIES,+sys_ptrace,+sys_admin" /mnt/probesmith-static
-	run -0 enter 0 "$DEFAULT_CAPABILITIES,+sys_ptrace,+sys_admin" probesmith faults -p 1 -d 1
-	assert_contains "$output" handle
+	run -0 --separate-stderr enter 0 "$DEFAULT_CAPABILITIES,+sys_ptrace,+sys_admin" probesmith faults -p 1 -d 1 --format json
+	expect 'row("handle").calls > 0'
+	run -0 enter 0 "$DEFAULT_CAPABILITIES,+sys_ptrace,+sys_admin" probesmith flow -p 1 -d 0.5 -o flow.txt
+	grep -q -- '-> .*step' flow.txt
+}
+
+@test 'as the entry point, so do they' {
+	confined 0 "$DEFAULT_CAPABILITIES,+sys_admin"
+	bwrap --unshare-{pid,net} --as-pid-1 "${MOUNTS[@]}" "${CONFINED[@]}" \
+		probesmith calls --via probes -o calls.json -- "${SERVICE[@]}" 25
+	output=$(<calls.json)
+	expect '.source == "probes" and .exact and row("step").calls == 2500'
 }
 
 @test "the image's stock Perl is read with a layout from elsewhere" {
