@@ -2,8 +2,8 @@ dnl The libraries and tools that src/ needs.
 AC_DEFUN([PS_COMMAND_DEPENDENCIES], [
 PKG_CHECK_MODULES([LIBELF], [libelf], [],
 	[AC_MSG_ERROR([libelf is missing: install libelf-dev (Debian) or elfutils-libelf-devel (Fedora)])])
-PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15], [],
-	[AC_MSG_ERROR([json-c is missing: install libjson-c-dev (Debian) or json-c-devel (Fedora)])])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.14], [],
+	[AC_MSG_ERROR([json-c 0.14 or later is missing: install libjson-c-dev (Debian) or json-c-devel (Fedora)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	[have_cmocka=no
 	 AS_IF([test "x$CI" = xtrue], [AC_MSG_ERROR([cmocka is missing: install libcmocka-dev])])

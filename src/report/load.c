@@ -1,6 +1,7 @@
 #include "report/load.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -11,16 +12,35 @@
 #define BLOCK_SIZE 65536
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* Before 0.15, json-c gives every value the room of the largest, and every array 32 places. */
+#if JSON_C_VERSION_NUM < 0x000f00
+enum {
+	OBJECT_COST = 850,
+	ARRAY_COST = 450,
+	VALUE_COST = 176,
+	KEY_COST = 64
+};
+#else
+enum {
+	OBJECT_COST = 820,
+	ARRAY_COST = 150,
+	VALUE_COST = 88,
+	KEY_COST = 64
+};
+#endif
+
 /*
  * When json-c runs out of memory it says nothing, and returns part of the text or none. So what it
  * will take is asked for first. An object is a hash table, and every value has a block of its own.
  */
 static char *check_memory(const char *text, size_t size)
 {
+	static const unsigned short costs[UCHAR_MAX + 1] = {
+		['{'] = OBJECT_COST, ['['] = ARRAY_COST, [','] = VALUE_COST, [':'] = KEY_COST};
 	size_t need = size + (1 << 20);
 
 	for (size_t i = 0; i < size; i++)
-		need += text[i] == '{' ? 820 : text[i] == ',' ? 88 : text[i] == ':' ? 64 : 0;
+		need += costs[(unsigned char)text[i]];
 
 	void *room = mmap(NULL, need, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
