@@ -29,8 +29,9 @@ ino_t ps_process_namespace(pid_t pid, const char *kind)
 
 static void parse_status(const char *line, struct ps_process_status *status)
 {
-	char *rest = strchr(line, ':');
-	long number = rest ? strtol(rest + 1, &rest, 10) : 0;
+	const char *colon = strchr(line, ':');
+	char *rest = NULL;
+	long number = colon ? strtol(colon + 1, &rest, 10) : 0;
 
 	if (ps_starts_with(line, "State:\tZ"))
 		status->zombie = true;
