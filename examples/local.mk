@@ -3,6 +3,7 @@ nobase_dist_pkgdata_SCRIPTS += examples/launch
 nobase_dist_pkgdata_DATA += \
 	providers/perl/perl.stp.in \
 	providers/ruby/ruby.stp.in \
+	examples/lib/bpftrace.sh \
 	examples/lib/command.sh \
 	examples/lib/jobs.sh \
 	examples/lib/report.sh \
@@ -65,6 +66,7 @@ example_tests = \
 	tests/examples/jobs.bats \
 	tests/examples/launcher.bats \
 	tests/examples/losses.bats \
+	tests/examples/releases.bats \
 	tests/examples/signals.bats \
 	tests/examples/systemtap.bats
 INTERPRETER_TESTS += $(example_tests)

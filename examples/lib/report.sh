@@ -3,6 +3,7 @@
 # terminal would obey.
 
 declare -A WARNED=() SYSCALL_NAMES=()
+LINES_READ=0
 
 warn_once() {
 	[[ -n ${WARNED[$1]-} ]] || say "$@"
@@ -24,7 +25,7 @@ load_syscall_names() {
 	done < <(cc -E -dM -include sys/syscall.h -x c /dev/null 2>/dev/null)
 }
 
-# bpftrace 0.17 prints a map only as "@map[key, key]: value", so each script's comment gives the
+# bpftrace prints a map only as "@map[key, key]: value", so each script's comment gives the
 # format of its rows. Sets KEY_COUNT, KEY_TYPES, and LAST_STRING, the key that may hold any comma.
 read_row_format() {
 	local rest
@@ -52,9 +53,10 @@ print_row() {
 		rest=${rest%, *}
 	done
 	[[ $JOB != syscalls ]] || before[0]=${SYSCALL_NAMES[${before[0]}]-${before[0]}}
+	# Later releases keep one byte more than earlier ones, which count the NUL in the size.
 	for key in "${before[@]}" "$rest"; do
 		((${#key} < STRING_SIZE - 1)) ||
-			warn_once "bpftrace cut some names at $((STRING_SIZE - 1)) bytes; rows that differ only after that are merged"
+			warn_once "bpftrace cut some names at ${#key} bytes; rows that differ only after that are merged"
 	done
 	# shellcheck disable=SC2059 # The format is the script's.
 	printf "$ROW_FORMAT\n" "$1" "${before[@]}" "$rest" "${after[@]}"
@@ -63,22 +65,21 @@ print_row() {
 print_bpftrace_line() {
 	if [[ -n $ROW_FORMAT && $1 =~ ^@[a-z_]+\[(.*)\]:\ ([0-9]+)$ ]]; then
 		print_row "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
-	elif [[ $1 =~ ^@us\[(.*)\]:\ $ ]]; then
+	elif [[ $1 =~ ^@us\[(.*)\]:\ ?$ ]]; then
 		printf '%s\n' "${BASH_REMATCH[1]/, /::}"
 	elif [[ $1 =~ ^Lost\ [0-9]+\ events$ ]]; then
-		lose 'bpftrace lost events, which came faster than it could print them' \
-			"Run again with a larger BPFTRACE_PERF_RB_PAGES (a power of two), or use 'probesmith flow'."
+		lose_events
 		printf '%s\n' "$1"
-	elif [[ $1 == "$WORK/"*': WARNING: Failed to '* ]]; then
-		if [[ $1 == *map_update_elem* ]]; then
-			lose "a bpftrace map is full, so the figures are not exact" \
-				"Run again with a BPFTRACE_MAP_KEYS_MAX above $MAP_SIZE."
-		elif [[ $1 != *map_delete_elem* ]]; then
-			lose "bpftrace: ${1#*: WARNING: }"
-		fi
-		# Two lines of the script's source follow.
-		read -r && read -r
+	elif [[ $1 =~ ^@lines:\ ([0-9]+)$ ]]; then
+		((LINES_READ >= 10#${BASH_REMATCH[1]})) || lose_events
+	elif [[ $1 == "$WORK/"*': WARNING: '* ]]; then
+		judge_bpftrace_warning "${1#*: WARNING: }"
+		# Until 0.24 these come among the rows, each with a line of the script and its underlining.
+		read -r
+		[[ $REPLY != 'Additional Info'* ]] || read -r
+		read -r
 	elif [[ -n $1 ]]; then
+		[[ $1 == @* ]] || ((++LINES_READ))
 		printf '%s\n' "$1"
 	fi
 }
@@ -91,13 +92,15 @@ format_report() {
 	[[ $JOB/$TRACER != syscalls/bpftrace ]] || load_syscall_names
 	while IFS= read -r line || [[ -n $line ]]; do
 		# A key may hold line breaks.
-		while [[ $TRACER == bpftrace && $line == @*\[* && ! $line =~ \]:\ -?[0-9]*$ ]] && IFS= read -r more; do
+		while [[ $TRACER == bpftrace && $line == @*\[* && ! $line =~ \]:(\ -?[0-9]*)?$ ]] && IFS= read -r more; do
 			line+=$'\n'$more
 		done
 		line=${line//[[:cntrl:]]/?}
 		line=${line//$'\xc2'[$'\x80'-$'\x9f']/?}
 		if [[ $line == 'Tracing; Ctrl-C ends.' ]]; then
 			: >"$1"
+		elif [[ $TRACER == bpftrace && ! -e $1 && $line =~ ^Attaching\ ([0-9]+)\ probe ]]; then
+			check_attached "${BASH_REMATCH[1]}" || return
 		elif [[ $TRACER == bpftrace ]]; then
 			print_bpftrace_line "$line"
 		elif [[ -n $line ]]; then
@@ -107,13 +110,12 @@ format_report() {
 	! $LOST
 }
 
-# The tracer's own messages, less one that bpftrace prints in containers and that means nothing.
-# Fails if one tells of a loss, since the tracer itself exits with 0.
+# The tracer's own messages. Fails if one tells of a loss, since the tracer itself exits with 0.
 pass_messages() {
 	local LC_ALL=C line
-	local losses='[0-9] ([a-z]+ )*drops?( |$)|error on enabled probe|skipped probes: [1-9]|transport failures|Lost [0-9]+ events'
+	local losses='[0-9] ([a-z]+ )*drops?( |$)|error on enabled probe|skipped probes: [1-9]|transport failures'
 	while IFS= read -r line || [[ -n $line ]]; do
-		[[ $line == *"couldn't set RLIMIT_MEMLOCK"* ]] || printf '%s\n' "${line//[[:cntrl:]]/?}"
+		printf '%s\n' "${line//[[:cntrl:]]/?}"
 		[[ ! $line =~ $losses ]] || LOST=true
 	done
 	! $LOST

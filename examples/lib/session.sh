@@ -45,7 +45,7 @@ start_tracer() {
 	REPORT_PID=$!
 	(
 		trap '' "${SIGNALS[@]}"
-		pass_messages
+		if [[ $TRACER == bpftrace ]]; then pass_bpftrace_messages; else pass_messages; fi
 	) <"$WORK/messages" >&2 8>&- &
 	MESSAGES_PID=$!
 	# A second signal makes a tracer drop its report, so it gets a process group of its own.
@@ -127,13 +127,12 @@ watch_target() {
 
 run_session() {
 	local status=0
-	STRING_SIZE=${BPFTRACE_STRLEN:-$(job_header "$JOB" 'Usage: BPFTRACE_STRLEN=\([0-9]*\) .*')}
-	STRING_SIZE=${STRING_SIZE:-64}
 	[[ -n $PID ]] || check_command
 	choose_tracer
 	find_library
 	check_provider
 	check_privilege
+	[[ $TRACER != bpftrace ]] || prepare_bpftrace
 	open_report
 
 	WORK=$(mktemp -d "${TMPDIR:-/tmp}/probesmith-example.XXXXXX")

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Finding a tracer, and the command line that each one wants.
 
-MAP_SIZE=${BPFTRACE_MAP_KEYS_MAX:-32768}
-
 # By default SystemTap gives up on a long report, and on a process that does little but call.
 STAP_OPTIONS=(-DMAXACTION=100000 -DSTP_NO_OVERLOAD)
 
@@ -42,27 +40,6 @@ choose_tracer() {
 check_privilege() {
 	[[ $TRACER == systemtap || $OSTYPE != linux* ]] || may_trace ||
 		die "$TRACER needs root (CAP_SYS_ADMIN) to set probes" 'Run the same command with sudo.'
-}
-
-# exec_bpftrace SCRIPT [ARGUMENT]
-exec_bpftrace() {
-	local words=("$TRACER_PROGRAM" -q -k -B line -p "$PID" "$1" "$LIBRARY")
-	# A script's second parameter is its own argument if it takes one, else the pid.
-	! grep -q '[$]2' "$1" || words+=("${2-$PID}")
-
-	# The kernel reports lost events only with the next event on the same processor, and bpftrace
-	# can overlook a signal until its next event. These empty events see to both.
-	echo 'profile:hz:20 { printf(""); }' >>"$1"
-
-	export BPFTRACE_STRLEN=$STRING_SIZE
-	export BPFTRACE_MAP_KEYS_MAX=$MAP_SIZE
-	export BPFTRACE_PERF_RB_PAGES=${BPFTRACE_PERF_RB_PAGES:-1024}
-
-	# Containers seldom mount tracefs, which tracepoints need. This mount ends with bpftrace.
-	if [[ ! -d /sys/kernel/tracing/events ]] && unshare --mount true 2>/dev/null; then
-		exec "${TETHER[@]}" unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing; exec "$@"' sh "${words[@]}"
-	fi
-	exec "${TETHER[@]}" "${words[@]}"
 }
 
 # exec_dtrace SCRIPT [ARGUMENT]

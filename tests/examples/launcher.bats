@@ -114,7 +114,8 @@ path_without() {
 	need_bpftrace
 	run -0 "$PROBESMITH" example subs -- "$PERL_BIN" -MSub::Util=set_subname -e \
 		'set_subname($_, sub {})->() for "red\e[31m", "\$(touch ran) %s", "x" x 200'
-	assert_contains "$output" "$(row 1 'red?[31m' -e)" "$(row 1 '$(touch ran) %s' -e)" 'cut some names at 143 bytes'
+	assert_contains "$output" "$(row 1 'red?[31m' -e)" "$(row 1 '$(touch ran) %s' -e)"
+	[[ $output == *'cut some names at 14'[34]' bytes'* ]]
 	[[ ! -e ran ]]
 }
 
@@ -166,7 +167,8 @@ path_without() {
 }
 
 @test "upstream's method probes are armed in a running Ruby only with --force" {
-	need_program bpftrace /usr/bin/ruby
+	need_program bpftrace
+	need_upstream_probes
 	need_tracing
 	local ruby
 	cp "$(ldd /usr/bin/ruby | awk '/libruby/ { print $3 }')" .

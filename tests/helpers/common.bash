@@ -78,6 +78,16 @@ need_ruby() {
 	find_interpreter RUBY_BIN ruby "${PROBESMITH_TEST_RUBY:-ruby}"
 }
 
+# For a test of upstream's probes, which Debian 12 builds into its Ruby. Debian 13 does not, and no
+# package has them there, so this is the one skip that CI=true allows.
+need_upstream_probes() {
+	local reason="this system's Ruby has no probes"
+	need_program /usr/bin/ruby
+	! grep -qa stapsdt "$(ldd /usr/bin/ruby | awk '/libruby/ { print $3 }')" || return 0
+	! grep -qsx VERSION_CODENAME=bookworm /etc/os-release || skip_or_fail "$reason"
+	skip "$reason"
+}
+
 find_interpreter() {
 	local variable=$1 language=$2 name=$3 prefix
 	if [[ $name == */* ]]; then
