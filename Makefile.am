@@ -28,6 +28,7 @@ include examples/local.mk
 include completion/local.mk
 include docs/local.mk
 include tests/image/local.mk
+include tests/distros/local.mk
 
 tap_driver = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_EXTENSIONS = .bats .t

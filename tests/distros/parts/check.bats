@@ -1,0 +1,12 @@
+#!/usr/bin/env bats
+# The README's second command, in a root that has only what it installs itself.
+
+load ../distro
+
+@test 'build/check installs what it needs, and passes' {
+	kept_root check
+	check_out check /root
+	logged check as root check env CI=true probesmith/build/check
+	assert_contains "$(log_of check)" ' passed, 0 failed, '
+	assert_equal "$(grep '^SKIP: ' <(log_of check) | grep -v "this system's Ruby has no probes")" ''
+}
