@@ -52,7 +52,7 @@ uint64_t ps_layout_find(struct ps_memory *memory, const struct ps_regions *regio
 }
 
 /* In a table, the row is a struct in which only the bit-field is set. */
-static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_row *row)
+static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_layout_row *row)
 {
 	for (uint32_t offset = 0; offset < row->size && offset < MAX_SAMPLE; offset += 4) {
 		uint32_t mask = (uint32_t)ps_peek_integer(memory, row->value + offset, 4);
@@ -63,8 +63,8 @@ static struct ps_member_at find_bits(struct ps_memory *memory, const struct ps_r
 	return (struct ps_member_at){0};
 }
 
-static bool take_row(struct ps_memory *memory, const struct ps_row *row, enum ps_row_kind kind,
-		     void *into)
+static bool take_row(struct ps_memory *memory, const struct ps_layout_row *row,
+		     enum ps_row_kind kind, void *into)
 {
 	struct ps_member_at *member = into;
 
@@ -78,7 +78,7 @@ static bool take_row(struct ps_memory *memory, const struct ps_row *row, enum ps
 	return member->size == 1 || member->size == 2 || member->size == 4 || member->size == 8;
 }
 
-char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_rows *rows)
+char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_layout_rows *rows)
 {
 	struct table_row row;
 
@@ -90,19 +90,19 @@ char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_rows *r
 					 "reads format %d: use the probesmith that built it",
 					 (uintmax_t)row.value, PS_LAYOUT_VERSION);
 
-		struct ps_row *copy = PS_APPEND(rows->items, rows->count);
+		struct ps_layout_row *copy = PS_APPEND(rows->items, rows->count);
 
-		*copy = (struct ps_row){.size = row.size, .value = row.value};
+		*copy = (struct ps_layout_row){.size = row.size, .value = row.value};
 		memcpy(copy->name, row.name, sizeof(copy->name));
 	}
 	return NULL;
 }
 
-char *ps_layout_take(struct ps_memory *memory, const struct ps_rows *rows,
+char *ps_layout_take(struct ps_memory *memory, const struct ps_layout_rows *rows,
 		     const struct ps_wanted_row *wanted, void *layout)
 {
 	for (; wanted->name; wanted++) {
-		const struct ps_row *row = NULL;
+		const struct ps_layout_row *row = NULL;
 
 		for (size_t i = 0; !row && i < rows->count; i++)
 			if (strncmp(rows->items[i].name, wanted->name, sizeof(row->name)) == 0)

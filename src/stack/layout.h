@@ -10,16 +10,16 @@
 #define PS_LAYOUT_VERSION 1
 
 /* A number, or a member's offset and size, or a variable's address and size. */
-struct ps_row {
+struct ps_layout_row {
 	char name[28];
 	uint32_t size;
 	uint64_t value;
 	uint32_t mask; /* of a bit-field, within the four bytes at its offset */
 };
 
-struct ps_rows {
+struct ps_layout_rows {
 	const char *language; /* "perl" or "ruby"; a constant */
-	struct ps_row *items;
+	struct ps_layout_row *items;
 	size_t count;
 };
 
@@ -56,6 +56,6 @@ uint64_t ps_layout_find(struct ps_memory *memory, const struct ps_regions *regio
 			const char *language);
 
 /* These two return NULL, or a phrase on what is wrong, which the caller frees. */
-char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_rows *rows);
-char *ps_layout_take(struct ps_memory *memory, const struct ps_rows *rows,
+char *ps_layout_copy(struct ps_memory *memory, uint64_t table, struct ps_layout_rows *rows);
+char *ps_layout_take(struct ps_memory *memory, const struct ps_layout_rows *rows,
 		     const struct ps_wanted_row *wanted, void *layout);

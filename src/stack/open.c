@@ -16,7 +16,7 @@ static int is_interpreter(const struct ps_mapping *mapping, void *context)
 	return ps_is_named_like_interpreter(mapping->path);
 }
 
-static char *take_rows(struct ps_stacks *stacks, const struct ps_rows *rows)
+static char *take_rows(struct ps_stacks *stacks, const struct ps_layout_rows *rows)
 {
 	stacks->reader = readers[strcmp(rows->language, readers[0]->language) != 0];
 	stacks->layout = ps_alloc(1, stacks->reader->layout_size);
@@ -24,7 +24,7 @@ static char *take_rows(struct ps_stacks *stacks, const struct ps_rows *rows)
 	return ps_layout_take(&stacks->memory, rows, stacks->reader->rows, stacks->layout);
 }
 
-static char *find_rows(struct ps_stacks *stacks, struct ps_rows *rows)
+static char *find_rows(struct ps_stacks *stacks, struct ps_layout_rows *rows)
 {
 	PS_CLEANUP(ps_regions_free) struct ps_regions regions;
 
@@ -58,7 +58,7 @@ static enum ps_stacks_result open_process(struct ps_stacks *stacks, char **why)
 		return PS_STACKS_NO_ACCESS;
 	}
 
-	struct ps_rows rows = {0};
+	struct ps_layout_rows rows = {0};
 	PS_AUTO_FREE char *flaw = find_rows(stacks, &rows);
 
 	free(rows.items);

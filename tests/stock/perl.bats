@@ -63,7 +63,7 @@ copy_with_own_headers() {
 	local libraries=(/usr/lib/*/libperl.so.5.*) flags
 	need_stock_perl
 	[[ -e ${libraries[0]} ]] || skip_or_fail "there is no libperl of Debian's"
-	read -ra flags < <(/usr/bin/perl -MExtUtils::Embed -e 'print ccopts(), "\n"')
+	read -ra flags < <(/usr/bin/perl -MExtUtils::Embed -e 'ccopts; print "\n"')
 	cc -no-pie -fno-pic -o embeds "${flags[@]}" "$BATS_TEST_DIRNAME/embeds.c" "${libraries[0]}"
 	assert_contains "$(readelf -Wr embeds | grep PL_curinterp)" _COPY
 	start_target ./embeds -e "$BLOCKED_PERL"

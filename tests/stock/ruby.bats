@@ -11,7 +11,7 @@ start_blocked() {
 # Leaves LIBRARY stripped, and its DWARF in ruby.debug.
 split_debug_file() {
 	need_stock_ruby && need_program objcopy
-	objcopy --only-keep-debug "$LIBRARY" ruby.debug
+	objcopy --only-keep-debug --decompress-debug-sections "$LIBRARY" ruby.debug
 	objcopy --strip-all "$LIBRARY"
 }
 
@@ -87,14 +87,14 @@ split_debug_file() {
 	shows_inner "${installed[@]}"
 }
 
-@test "a layout serves a stripped copy, even once that is deleted" {
+@test "a layout serves a stripped copy, even once that is replaced" {
 	need_stock_ruby && need_program strip
 	"$PROBESMITH" layout "$COPY" -o ruby.layout
 	rm -r "$CACHE"
 	strip "$LIBRARY"
 	! yama_restricts || skip 'Yama forbids it'
 	start_blocked "${AS_USER[@]}"
-	rm "$LIBRARY"
+	objcopy --remove-section=.note.gnu.build-id "$LIBRARY" other.so && mv other.so "$LIBRARY"
 	is_refused 'replaced or deleted' "${AS_USER[@]}"
 	shows_inner "${AS_USER[@]}" env PROBESMITH_LAYOUTS=ruby.layout
 }
@@ -121,5 +121,5 @@ split_debug_file() {
 	start_blocked
 	"$PROBESMITH" layout -p "$TARGET" -o right.layout
 	refuses_each_wrong_row right.layout vm_main_thread threads thread_ec ec_cfp cfp_size iseq_body \
-		body_path id_unit string_embedded env_method
+		id_unit string_embedded env_method
 }

@@ -47,6 +47,7 @@ start_anew() {
 # shows_inner [PREFIX...]: runs `stack` under that command.
 shows_inner() {
 	run -0 "$@" "$PROBESMITH" stack -p "$TARGET"
+	# shellcheck disable=SC2154 # Set by run.
 	assert_contains "$output" 'inner (-e:1)'
 }
 

@@ -61,7 +61,7 @@ static void index_units(struct ps_debug *debug, Dwarf *dwarf)
 			index_unit(debug, &die);
 }
 
-struct ps_debug *ps_debug_open(const struct ps_subject *subject, char **missing)
+struct ps_debug *ps_debug_open(const struct ps_stock_subject *subject, char **missing)
 {
 	int fd = ps_debug_file(subject), supplement = -1;
 	char *wanted = fd < 0 ? NULL : ps_debug_supplement(subject, fd, &supplement);
@@ -150,10 +150,31 @@ static bool place_bits(Dwarf_Die *member, Dwarf_Word width, struct ps_member_at 
 	return true;
 }
 
+/*
+ * libdw cannot size an array in a unit that dwz has made, which names no language. The size is 0
+ * for a flexible array.
+ */
+static Dwarf_Word size_of(Dwarf_Die *type)
+{
+	Dwarf_Word size, last;
+	Dwarf_Die element, range;
+
+	if (dwarf_aggregate_size(type, &size) == 0)
+		return size;
+	if (dwarf_tag(type) != DW_TAG_array_type || !type_of(type, &element) ||
+	    dwarf_aggregate_size(&element, &size) != 0)
+		return 0;
+	EACH_CHILD(&range, type)
+	{
+		size *= number(&range, DW_AT_upper_bound, &last) ? last + 1 : 0;
+	}
+	return size;
+}
+
 /* Follows the rest of PATH from an object of that type, which lies at OFFSET. */
 static bool follow(Dwarf_Die *type, uint64_t offset, const char *path, struct ps_member_at *place)
 {
-	Dwarf_Word size = 0, within, width;
+	Dwarf_Word within, width;
 	Dwarf_Die member;
 
 	*place = (struct ps_member_at){.offset = offset};
@@ -167,9 +188,7 @@ static bool follow(Dwarf_Die *type, uint64_t offset, const char *path, struct ps
 		if (number(&member, DW_AT_bit_size, &width))
 			return place_bits(&member, width, place);
 	}
-	/* A flexible array has none. */
-	if (dwarf_aggregate_size(type, &size) == 0)
-		place->size = (uint32_t)size;
+	place->size = (uint32_t)size_of(type);
 	return true;
 }
 

@@ -10,7 +10,7 @@ struct ps_debug;
  * then *MISSING is the path of a supplementary file that it needs, or NULL. This is for a child
  * process: it gives up its rights before it reads any DWARF, and nothing is freed.
  */
-struct ps_debug *ps_debug_open(const struct ps_subject *subject, char **missing);
+struct ps_debug *ps_debug_open(const struct ps_stock_subject *subject, char **missing);
 
 /* PATH is a struct's tag or a variable's name, and any members: "rb_vm_struct.ractor.set". */
 bool ps_debug_member(const struct ps_debug *debug, const char *path, struct ps_member_at *member);

@@ -57,14 +57,15 @@ static int open_companion(const struct ps_vantage *vantage, char *path, const ch
 	AUTO_VIEW const struct ps_elf view = view_of(fd);
 
 	free(path);
-	if (has_section(&view, ".debug_str") && has_id(&view, id, size))
+	if ((has_section(&view, ".debug_info") || has_section(&view, ".debug_str")) &&
+	    has_id(&view, id, size))
 		return fd;
 	ps_closep(&fd);
 	return -1;
 }
 
 /* This machine may have the debug files for a container's interpreter. */
-static int open_by_id(const struct ps_subject *subject, const char *id, size_t size)
+static int open_by_id(const struct ps_stock_subject *subject, const char *id, size_t size)
 {
 	PS_AUTO_VANTAGE struct ps_vantage *own = ps_vantage_of(0);
 	const struct ps_vantage *vantages[] = {subject->vantage, own};
@@ -78,7 +79,7 @@ static int open_by_id(const struct ps_subject *subject, const char *id, size_t s
 	return fd;
 }
 
-int ps_debug_file(const struct ps_subject *subject)
+int ps_debug_file(const struct ps_stock_subject *subject)
 {
 	static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
 	char id[PS_MAX_BUILD_ID];
@@ -95,7 +96,7 @@ int ps_debug_file(const struct ps_subject *subject)
 	return fd < 0 && has_section(subject->file, ".debug_info") ? subject->file->fd : fd;
 }
 
-char *ps_debug_supplement(const struct ps_subject *subject, int fd, int *supplement)
+char *ps_debug_supplement(const struct ps_stock_subject *subject, int fd, int *supplement)
 {
 	AUTO_VIEW const struct ps_elf view = view_of(fd);
 	const Elf_Data *link = contents(&view, ".gnu_debugaltlink");

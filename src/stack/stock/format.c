@@ -11,7 +11,8 @@ void ps_stock_add(struct ps_stock_layout *layout, const char *name, struct ps_me
 {
 	struct ps_stock_row *added = PS_APPEND(layout->rows, layout->count);
 
-	added->row = (struct ps_row){.value = value.offset, .size = value.size, .mask = value.mask};
+	added->row = (struct ps_layout_row){
+		.value = value.offset, .size = value.size, .mask = value.mask};
 	snprintf(added->row.name, sizeof(added->row.name), "%s", name);
 	snprintf(added->symbol, sizeof(added->symbol), "%s", symbol ? symbol : "");
 }
@@ -51,7 +52,7 @@ static char *checksum_of(const struct ps_stock_layout *layout)
 	uint64_t digest = ps_digest(PS_DIGEST_START, title, strlen(title));
 
 	for (size_t i = 0; i < layout->count; i++) {
-		const struct ps_row *row = &layout->rows[i].row;
+		const struct ps_layout_row *row = &layout->rows[i].row;
 		PS_AUTO_FREE char *line = ps_format("%s %" PRId64 " %" PRIu32 " %" PRIu32 " %s\n",
 						    row->name, (int64_t)row->value, row->size,
 						    row->mask, layout->rows[i].symbol);
@@ -78,7 +79,7 @@ void ps_stock_write(FILE *out, const struct ps_stock_layout *layout)
 		"\"%s\",\n \"checksum\": \"%s\",\n \"rows\": [",
 		PS_STOCK_FORMAT, layout->language, layout->build_id, checksum);
 	for (size_t i = 0; i < layout->count; i++) {
-		const struct ps_row *row = &layout->rows[i].row;
+		const struct ps_layout_row *row = &layout->rows[i].row;
 
 		fputs(i ? ",\n  {" : "\n  {", out);
 		write_string(out, "name", row->name);

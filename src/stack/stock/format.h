@@ -11,8 +11,8 @@
 #define PS_STOCK_MAX_TEXT (1U << 20)
 
 struct ps_stock_row {
-	struct ps_row row; /* its name is terminated */
-	char symbol[64];   /* if it has one, the value is that variable's address in the file */
+	struct ps_layout_row row; /* its name is terminated */
+	char symbol[64]; /* if it has one, the value is that variable's address in the file */
 };
 
 struct ps_stock_layout {

@@ -11,7 +11,7 @@
 
 static struct entry {
 	struct entry *next;
-	struct ps_known known;
+	struct ps_stock_known known;
 	struct stat file;
 	char *place;
 	uid_t user;
@@ -21,7 +21,8 @@ static struct entry {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The first row that the reader needs and the layout lacks, or NULL. */
-static const char *find_gap(const struct ps_subject *subject, const struct ps_stock_layout *layout)
+static const char *find_gap(const struct ps_stock_subject *subject,
+			    const struct ps_stock_layout *layout)
 {
 	const struct ps_reader *reader =
 		subject->language == &ps_perl ? &ps_perl_reader : &ps_ruby_reader;
@@ -37,7 +38,7 @@ static const char *find_gap(const struct ps_subject *subject, const struct ps_st
 	return NULL;
 }
 
-static char *derive(const struct ps_subject *subject, struct ps_stock_layout *layout)
+static char *derive(const struct ps_stock_subject *subject, struct ps_stock_layout *layout)
 {
 	if (subject->file->from_memory)
 		return ps_build_advice(subject->language, subject->file);
@@ -69,7 +70,7 @@ static char *derive(const struct ps_subject *subject, struct ps_stock_layout *la
 }
 
 static void learn(const struct ps_interpreter *interpreter, const struct ps_vantage *vantage,
-		  struct ps_known *known)
+		  struct ps_stock_known *known)
 {
 	known->has_table = ps_has_table(interpreter->file, interpreter->language);
 	if (known->has_table)
@@ -78,8 +79,8 @@ static void learn(const struct ps_interpreter *interpreter, const struct ps_vant
 	PS_AUTO_FREE char *folder = ps_folder_of(interpreter->file->fd, vantage);
 	PS_AUTO_FREE char *build_id = ps_identity(interpreter->file);
 	PS_AUTO_FREE char *unusable = NULL;
-	const struct ps_subject subject = {interpreter->file, interpreter->language, vantage,
-					   folder, build_id};
+	const struct ps_stock_subject subject = {interpreter->file, interpreter->language, vantage,
+						 folder, build_id};
 
 	known->origin = ps_store_load(&subject, &known->layout, &unusable);
 
@@ -113,7 +114,7 @@ static bool serves(const struct entry *entry, const struct stat *file,
 	       (entry->serves_all || entry->user == vantage->rights.users[PS_ID_FILES]);
 }
 
-const struct ps_known *ps_stock_know(const struct ps_interpreter *interpreter, pid_t pid)
+const struct ps_stock_known *ps_stock_know(const struct ps_interpreter *interpreter, pid_t pid)
 {
 	PS_AUTO_VANTAGE struct ps_vantage *vantage = ps_vantage_of(pid);
 	const struct stat file = status_of(interpreter->file);

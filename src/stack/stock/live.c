@@ -62,13 +62,13 @@ static uint64_t address_of(const struct image *image, const struct ps_stock_row 
 	return copy ? image->program_bias + copy : image->bias + row->row.value;
 }
 
-char *ps_stock_open(struct ps_stacks *stacks, struct ps_rows *rows, ps_take_rows_fn *take)
+char *ps_stock_open(struct ps_stacks *stacks, struct ps_layout_rows *rows, ps_take_rows_fn *take)
 {
 	PS_CLEANUP(close_image) struct image image = {0};
 
 	ps_process_each_mapping(stacks->pid, add_to_image, &image);
 
-	const struct ps_known *known =
+	const struct ps_stock_known *known =
 		image.interpreter ? ps_stock_know(image.interpreter, stacks->pid) : NULL;
 
 	/* A table cannot be found until the loader has relocated it. */
@@ -79,7 +79,7 @@ char *ps_stock_open(struct ps_stacks *stacks, struct ps_rows *rows, ps_take_rows
 		return ps_strdup(known->flaw);
 	for (size_t i = 0; i < known->layout.count; i++) {
 		const struct ps_stock_row *row = &known->layout.rows[i];
-		struct ps_row *copy = PS_APPEND(rows->items, rows->count);
+		struct ps_layout_row *copy = PS_APPEND(rows->items, rows->count);
 
 		*copy = row->row;
 		if (row->symbol[0])

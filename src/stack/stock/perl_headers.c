@@ -63,7 +63,8 @@ static void add_word(struct words *words, char *word)
 }
 
 /* A relocatable Perl writes ".../" for the folder of its executable. */
-static void add_folder(const struct ps_subject *subject, const char *text, struct words *folders)
+static void add_folder(const struct ps_stock_subject *subject, const char *text,
+		       struct words *folders)
 {
 	bool relocated = ps_starts_with(text, ".../");
 
@@ -76,7 +77,7 @@ static void add_folder(const struct ps_subject *subject, const char *text, struc
  * The headers are in $Config{archlibexp}/CORE. A shared libperl usually lies there too, and in any
  * case that folder is one of those that are compiled in for @INC.
  */
-static void list_folders(const struct ps_subject *subject, struct words *folders)
+static void list_folders(const struct ps_stock_subject *subject, struct words *folders)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = ps_elf_section(subject->file, ".rodata", &header);
@@ -119,7 +120,7 @@ static void add_flags(const char *config, const char *variable, struct words *fl
 			add_word(flags, ps_strdup(flag));
 }
 
-static int open_in(const struct ps_subject *subject, const char *folder, const char *name)
+static int open_in(const struct ps_stock_subject *subject, const char *folder, const char *name)
 {
 	PS_AUTO_FREE char *path = ps_format("%s/%s", folder, name);
 
@@ -195,7 +196,7 @@ static char *take_table(const struct ps_elf *file, const char *assembly,
 		"as cc");
 }
 
-static char *derive_from(const struct ps_subject *subject, const char *folder,
+static char *derive_from(const struct ps_stock_subject *subject, const char *folder,
 			 struct ps_stock_layout *layout)
 {
 	PS_AUTO_CLOSE int fd = open_in(subject, folder, "Config_heavy.pl");
@@ -233,7 +234,7 @@ static char *derive_from(const struct ps_subject *subject, const char *folder,
 	return take_table(subject->file, output, layout);
 }
 
-char *ps_derive_perl(const struct ps_subject *subject, struct ps_stock_layout *layout)
+char *ps_derive_perl(const struct ps_stock_subject *subject, struct ps_stock_layout *layout)
 {
 	PS_CLEANUP(free_words) struct words folders = {0};
 	unsigned char version = 0;

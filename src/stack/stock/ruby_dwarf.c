@@ -15,7 +15,7 @@
 #define NEWEST_VERSION 30400
 
 struct job {
-	const struct ps_subject *subject;
+	const struct ps_stock_subject *subject;
 	int version;
 	int output; /* gets the layout, or a phrase on why there is none */
 };
@@ -28,15 +28,12 @@ static void write_remedy(FILE *out, const struct job *job)
 	if (ps_elf_dynamic(job->subject->file, DT_SONAME, "libruby-"))
 		fprintf(out,
 			"install libruby%d.%d-dbgsym, of the same version as libruby%d.%d, from "
-			"the "
-			"debian-debug archive (on Ubuntu, the ddebs archive)",
+			"the debian-debug archive (on Ubuntu, the ddebs archive)",
 			major, minor, major, minor);
 	else
 		fputs("install its debug package (ruby-libs-debuginfo on Fedora, ruby-dbg on "
-		      "Alpine), "
-		      "or build it with -g and do not strip it, as ruby-build and `probesmith "
-		      "build "
-		      "ruby` do",
+		      "Alpine), or build it with -g and do not strip it, as ruby-build and "
+		      "`probesmith build ruby` do",
 		      out);
 	fputs(PS_ELSEWHERE, out);
 }
@@ -72,7 +69,7 @@ static void derive(const void *context)
 	_exit(fclose(out) != 0);
 }
 
-char *ps_derive_ruby(const struct ps_subject *subject, struct ps_stock_layout *layout)
+char *ps_derive_ruby(const struct ps_stock_subject *subject, struct ps_stock_layout *layout)
 {
 	uint32_t parts[2] = {0};
 	struct ps_child child;

@@ -4,7 +4,7 @@
 
 char *ps_stock_prepare(const struct ps_interpreter *interpreter)
 {
-	const struct ps_known *known = ps_stock_know(interpreter, 0);
+	const struct ps_stock_known *known = ps_stock_know(interpreter, 0);
 
 	return known && known->flaw ? ps_format("%s %s", interpreter->file->path, known->flaw)
 				    : NULL;
@@ -12,7 +12,7 @@ char *ps_stock_prepare(const struct ps_interpreter *interpreter)
 
 int ps_stock_export(const struct ps_interpreter *interpreter, pid_t pid, FILE *out)
 {
-	const struct ps_known *known = ps_stock_know(interpreter, pid);
+	const struct ps_stock_known *known = ps_stock_know(interpreter, pid);
 	const char *path = interpreter->file->path;
 
 	if (!known)

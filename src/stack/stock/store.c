@@ -20,7 +20,7 @@ static bool is_ours_or_roots(uid_t user)
  * Returns whether the file holds the subject's layout. The reader believes a layout, so one that
  * another user could have written would let that user choose what our reports say.
  */
-static bool load(int folder, const char *name, const struct ps_subject *subject,
+static bool load(int folder, const char *name, const struct ps_stock_subject *subject,
 		 struct ps_stock_layout *layout, const char **flaw)
 {
 	PS_AUTO_CLOSE int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -49,7 +49,7 @@ static bool load(int folder, const char *name, const struct ps_subject *subject,
 	return false;
 }
 
-static char *load_given_file(const char *path, const struct ps_subject *subject,
+static char *load_given_file(const char *path, const struct ps_stock_subject *subject,
 			     struct ps_stock_layout *layout, char **flaw)
 {
 	const char *why;
@@ -61,7 +61,7 @@ static char *load_given_file(const char *path, const struct ps_subject *subject,
 	return NULL;
 }
 
-static char *load_given(const char *path, const struct ps_subject *subject,
+static char *load_given(const char *path, const struct ps_stock_subject *subject,
 			struct ps_stock_layout *layout, char **flaw)
 {
 	DIR *folder = opendir(path);
@@ -121,7 +121,7 @@ static int open_cache(const char *path)
 }
 
 /* Whether only we and root had a say in the file, its surroundings and the compiler's run. */
-static bool is_trusted(const struct ps_subject *subject)
+static bool is_trusted(const struct ps_stock_subject *subject)
 {
 	PS_AUTO_VANTAGE struct ps_vantage *own = ps_vantage_of(0);
 	struct stat status;
@@ -135,7 +135,7 @@ static bool is_trusted(const struct ps_subject *subject)
  * The name also stands for the rows that this probesmith reads. Anybody can claim a build id, so a
  * layout that is not TRUSTED is kept for that one file and user.
  */
-static char *cache_name(const struct ps_subject *subject, bool trusted)
+static char *cache_name(const struct ps_stock_subject *subject, bool trusted)
 {
 	const struct ps_reader *reader =
 		subject->language == &ps_perl ? &ps_perl_reader : &ps_ruby_reader;
@@ -151,7 +151,8 @@ static char *cache_name(const struct ps_subject *subject, bool trusted)
 			 subject->build_id, (uint32_t)digest, scope[0], scope[1], scope[2]);
 }
 
-char *ps_store_load(const struct ps_subject *subject, struct ps_stock_layout *layout, char **flaw)
+char *ps_store_load(const struct ps_stock_subject *subject, struct ps_stock_layout *layout,
+		    char **flaw)
 {
 	const char *given = getenv(VARIABLE), *ignored;
 
@@ -170,7 +171,7 @@ char *ps_store_load(const struct ps_subject *subject, struct ps_stock_layout *la
 	return found;
 }
 
-void ps_store_save(const struct ps_subject *subject, const struct ps_stock_layout *layout)
+void ps_store_save(const struct ps_stock_subject *subject, const struct ps_stock_layout *layout)
 {
 	PS_AUTO_FREE char *path = cache_path();
 

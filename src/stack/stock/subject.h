@@ -14,7 +14,7 @@
 	"; or make the layout elsewhere with `probesmith layout`, and name it in "                 \
 	"PROBESMITH_LAYOUTS"
 
-struct ps_subject {
+struct ps_stock_subject {
 	const struct ps_elf *file;
 	const struct ps_language *language;
 	const struct ps_vantage *vantage;
@@ -40,5 +40,5 @@ bool ps_read_constant(const struct ps_elf *file, const char *symbol, void *bytes
 bool ps_has_table(const struct ps_elf *file, const struct ps_language *language);
 
 /* These add the rows. They return NULL, or a phrase with the cause and the remedy, to be freed. */
-char *ps_derive_perl(const struct ps_subject *subject, struct ps_stock_layout *layout);
-char *ps_derive_ruby(const struct ps_subject *subject, struct ps_stock_layout *layout);
+char *ps_derive_perl(const struct ps_stock_subject *subject, struct ps_stock_layout *layout);
+char *ps_derive_ruby(const struct ps_stock_subject *subject, struct ps_stock_layout *layout);
