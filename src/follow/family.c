@@ -61,11 +61,17 @@ static void forget(struct ps_family *family, struct ps_followed *process)
 	ps_followed_free(ps_table_take(&family->processes, (uint64_t)process->pid));
 }
 
-static int found_mapping(const struct ps_mapping *mapping, void *context)
+static void tell_of_mapping(struct ps_family *family, const struct ps_mapping *mapping,
+			    uint64_t since_ns)
 {
-	struct ps_family *family = context;
+	if (!family->file || ps_mapping_is_of(mapping, family->file))
+		family->watcher->maps(family->context, ps_family_process(family, mapping->pid),
+				      mapping, since_ns);
+}
 
-	family->watcher->maps(family->context, find(family, mapping->pid), mapping, 0);
+static int found_mapping(const struct ps_mapping *mapping, void *family)
+{
+	tell_of_mapping(family, mapping, 0);
 	return 0;
 }
 
@@ -93,7 +99,9 @@ static void scan(struct ps_family *family)
 	uint64_t start = ps_now_ns();
 	bool adopts = family->is_command && !family->sideband;
 	PS_AUTO_FREE pid_t *found = NULL;
-	size_t count = ps_find_kin(&family->processes, adopts ? &family->strangers : NULL, &found);
+	size_t count = family->file ? ps_list_running(family->file, &found)
+				    : ps_find_kin(&family->processes,
+						  adopts ? &family->strangers : NULL, &found);
 
 	for (size_t i = 0; i < count; i++)
 		ps_family_process(family, found[i]);
@@ -134,12 +142,13 @@ static void take_news(const struct ps_news *news, void *context)
 	struct ps_followed *process = find(family, news->pid);
 
 	if (news->type == PS_NEWS_LOST) {
-		family->overflows += family->started;
+		family->overflows += family->started && family->root;
 		scan(family);
 	} else if (news->type == PS_NEWS_FORK) {
 		forked(family, news->pid, news->parent, news->time_ns);
 	} else if (!process) {
-		return;
+		if (family->file && news->type == PS_NEWS_MAP)
+			tell_of_mapping(family, news->mapping, news->time_ns);
 	} else if (news->type == PS_NEWS_EXEC) {
 		execed(family, process);
 	} else if (news->type == PS_NEWS_LEADER_EXIT) {
@@ -148,10 +157,9 @@ static void take_news(const struct ps_news *news, void *context)
 	} else if (process->just_execed) {
 		/* The executable itself, which is mapped before the exec is over. */
 		process->just_execed = false;
-		family->watcher->maps(family->context, process, news->mapping,
-				      process->held ? PS_HELD : news->time_ns);
+		tell_of_mapping(family, news->mapping, process->held ? PS_HELD : news->time_ns);
 	} else if (ps_is_interpreter_library(news->mapping->path)) {
-		family->watcher->maps(family->context, process, news->mapping, news->time_ns);
+		tell_of_mapping(family, news->mapping, news->time_ns);
 	}
 }
 
@@ -165,8 +173,6 @@ int ps_family_open(struct ps_family *family, int epoll, bool hold)
 {
 	family->running = family->is_command;
 	family->ends = epoll_create1(EPOLL_CLOEXEC);
-	if (!family->root)
-		return ps_watch(epoll, family->ends);
 	family->sideband = ps_sideband_open(PS_EVERY_PROCESS, epoll);
 	family->sees_all = family->sideband;
 	if (!family->sideband && family->is_command)
@@ -177,13 +183,15 @@ int ps_family_open(struct ps_family *family, int epoll, bool hold)
 		ps_find_strangers(family->root, &family->strangers);
 	}
 	family->holder = hold ? ps_holder_open(family->root) : NULL;
-	ps_family_process(family, family->root)->held = family->holder;
+	if (family->root)
+		ps_family_process(family, family->root)->held = family->holder;
 	return ps_watch(epoll, family->ends);
 }
 
 void ps_family_survey(struct ps_family *family)
 {
-	ps_process_each_mapping(family->root, found_mapping, family);
+	if (family->root)
+		ps_process_each_mapping(family->root, found_mapping, family);
 	scan(family);
 	read_news(family);
 }
@@ -328,9 +336,9 @@ bool ps_family_update(struct ps_family *family)
 {
 	ps_family_reap(family);
 	sweep(family);
-	if (family->sideband || !family->root)
+	if (family->sideband)
 		return family->processes.count || family->running;
-	if (!family->processes.count || ps_now_ns() > family->next_poll_ns)
+	if ((family->root && !family->processes.count) || ps_now_ns() > family->next_poll_ns)
 		scan(family);
 	return family->processes.count || family->running ||
 	       (family->is_command && family->strangers.count <= !!family->helper &&

@@ -1,6 +1,7 @@
 /*
- * A process and its descendants. Their forks and execs are learnt from the kernel's sideband where
- * that is allowed, and otherwise by polling /proc, which can miss a short program.
+ * A process and its descendants, or all that run one file. Their forks and execs are learnt from
+ * the kernel's sideband where that is allowed, and otherwise by polling /proc, which can miss a
+ * short program.
  */
 #pragma once
 
@@ -27,9 +28,10 @@ struct ps_family_watcher {
 struct ps_family {
 	const struct ps_family_watcher *watcher;
 	void *context;
-	pid_t root;	 /* or 0, to tell only of the ends of the processes that are taken in */
+	pid_t root;	 /* or 0, if there is a file */
 	bool is_command; /* the root is a child of this process, which has done nothing yet */
 	pid_t helper;	 /* a child with no exit signal, which is not to be followed; or 0 */
+	const struct ps_elf *file; /* of the one interpreter that is told of; or NULL */
 
 	struct ps_table processes;
 	struct ps_holder *holder;
@@ -51,10 +53,10 @@ struct ps_family {
 	bool stopped;
 };
 
-/* The first five members must be set. The epoll set becomes readable when there is news. */
+/* The first six members must be set. The epoll set becomes readable when there is news. */
 int ps_family_open(struct ps_family *family, int epoll, bool hold);
 
-/* Tells of the root, and of the descendants that it has now. */
+/* Tells of the processes that there are now. */
 void ps_family_survey(struct ps_family *family);
 
 /* What is missed counts from the start until the stop, which forgets all but a command's status. */

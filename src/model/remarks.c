@@ -44,6 +44,7 @@ static const char *const losses[][2] = {
 static const char *const notes[][2] = {
 	{"jit_stood_aside", "a JIT stood aside while this was traced, so the counts hold, but the "
 			    "times are not the program's usual ones"},
+	{"killed", "processes were killed by a signal during the trace"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
 	{"shared_core", "samples were taken from the target's own core, so on a busy machine "

@@ -66,6 +66,9 @@ static enum ps_attach attach(struct ps_roster *roster, struct ps_followed *proce
 	const struct ps_known *known = assignment->known;
 	const struct ps_subject subject = {known->interpreter, known->executable, process->pid};
 
+	/* The source has the file itself, and with that every process. */
+	if (roster->family->file)
+		return PS_ATTACHED;
 	for (struct ps_source *source; (source = ps_roster_source(roster, process));) {
 		PS_AUTO_FREE char *why = NULL;
 		enum ps_attach result = source->type->attach(source, &subject, arrival, &why);
@@ -103,9 +106,9 @@ static void assign(struct ps_roster *roster, struct ps_followed *process, struct
 	if (!roster->family->started && !roster->warned_of_jit &&
 	    ps_jit_in_use(&known->jit, process->pid) == PS_OTHER_JIT) {
 		ps_say("the JIT of process %d stands aside for the trace, and a method that is "
-		       "running "
-		       "now then stays interpreted until it returns, which can make it five times "
-		       "slower; only YJIT in a new build of Ruby 3.3 or later takes it back",
+		       "running now then stays interpreted until it returns, which can make it "
+		       "five times slower; only YJIT in a new build of Ruby 3.3 or later takes it "
+		       "back",
 		       (int)process->pid);
 		roster->warned_of_jit = true;
 	}
@@ -175,8 +178,7 @@ static enum ps_resume waits(void *context, struct ps_followed *process, bool aft
 
 	if (after_exec && ps_command_is_privileged(executable))
 		ps_say("process %d runs a setuid, setgid or capable program without those "
-		       "privileges, "
-		       "since it is held with ptrace: add --no-ptrace",
+		       "privileges, since it is held with ptrace: add --no-ptrace",
 		       (int)process->pid);
 	if (known)
 		assign(roster, process, known, 0);
@@ -216,11 +218,11 @@ static void ended(void *context, struct ps_followed *process)
 	struct ps_roster *roster = context;
 	const struct ps_family *family = roster->family;
 	bool is_root = process->pid == family->root;
-	bool matters =
-		is_root ? !family->is_command : !family->root || ps_roster_source(roster, process);
-	int signal = matters && !roster->quiet ? ps_followed_fatal_signal(process) : 0;
+	bool matters = is_root ? !family->is_command : ps_roster_source(roster, process) != NULL;
+	int signal = matters ? ps_followed_fatal_signal(process) : 0;
 
-	if (signal && (is_root || roster->deaths++ < MAX_DEATHS_SAID))
+	roster->deaths += signal != 0;
+	if (signal && !roster->quiet && (is_root || roster->deaths <= MAX_DEATHS_SAID))
 		ps_say_killed(process->pid, signal);
 	dismiss(roster, process);
 	for (size_t i = 0; i < roster->catalog->source_count; i++)

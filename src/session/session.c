@@ -52,16 +52,14 @@ static int open_binary(struct ps_session *session)
 
 	if (!interpreter || !ps_catalog_add(&session->catalog, interpreter, path, 0)->usable)
 		return -1;
+	session->family.file = interpreter->file;
+	if (open_family(session, 0, false) < 0)
+		return -1;
+	ps_family_survey(&session->family);
 	if (source->type->attach(source, &(struct ps_subject){interpreter, path, 0},
 				 &(struct ps_arrival){PS_FOUND, 0, 0}, &why) == PS_ATTACH_REFUSED)
 		return ps_fail("%s", why);
-
-	PS_AUTO_FREE pid_t *pids = NULL;
-	int result = open_family(session, 0, false);
-
-	for (size_t i = ps_list_running(interpreter->file, &pids); i--;)
-		ps_family_process(&session->family, pids[i]);
-	return result;
+	return 0;
 }
 
 static int open_process(struct ps_session *session)
@@ -70,7 +68,6 @@ static int open_process(struct ps_session *session)
 	pid_t pid = session->options.pid;
 	struct ps_process_status status;
 
-	/* A meter counts from the moment that it is rung. */
 	session->began_ns = ps_now_ns();
 	if (ps_process_status(pid, &status)) {
 		if (open_family(session, status.leader, false) < 0)
@@ -234,7 +231,7 @@ static int start(struct ps_session *session)
 	for (size_t i = 0; i < catalog->source_count; i++)
 		if (catalog->sources[i]->type->start(catalog->sources[i], pids, count) < 0)
 			return -1;
-	if (!session->began_ns || catalog->sources[!catalog->used[0]]->type->needs_holding)
+	if (!session->began_ns || !catalog->sources[!catalog->used[0]]->type->starts_early)
 		session->began_ns = ps_now_ns();
 	ps_family_start(&session->family);
 	ps_observer_start(&session->observer);
@@ -304,6 +301,9 @@ void ps_session_read(struct ps_session *session, struct ps_recording *recording)
 	ps_recording_lose(recording, "process_events", session->family.overflows);
 	ps_recording_lose(recording, "unwatched_execs", session->family.unwatched);
 	ps_observer_read(&session->observer, recording);
+	if (session->options.quiet)
+		ps_recording_note(recording, "killed",
+				  session->roster.deaths + WIFSIGNALED(session->family.status));
 	ps_recording_settle(recording);
 	if (session->stopped_ns)
 		ps_recording_quote(recording, &session->vantages);

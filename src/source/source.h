@@ -69,6 +69,7 @@ struct ps_source_type {
 	const char *name;   /* for --via */
 	const char *title;  /* as in "counting with ..." */
 	bool needs_holding; /* it misses the start of a process that does not wait for it */
+	bool starts_early;  /* it counts from the attach, and does not wait for start() */
 
 	/* Says why it fails. */
 	struct ps_source *(*open)(const struct ps_source_options *options,

@@ -134,8 +134,7 @@ char *ps_ptrace_advice(pid_t pid)
 		      : ps_strdup(
 				"it is outside this user namespace, or a security policy (SELinux, "
 				"AppArmor, Landlock or seccomp) forbids that; run this command on "
-				"the "
-				"host as root, and see the kernel's log");
+				"the host as root, and see the kernel's log");
 }
 
 static bool read_constant(const struct ps_elf *file, const char *symbol, void *value, size_t size)

@@ -29,8 +29,7 @@ struct plan {
 static _Noreturn void refuse(const char *step)
 {
 	ps_say("cannot confine a program to what the target may do (%s: %s), so it is not run: "
-	       "that "
-	       "needs Linux 5.12 or later, and CAP_SYS_ADMIN unless the target is your own",
+	       "that needs Linux 5.12 or later, and CAP_SYS_ADMIN unless the target is your own",
 	       step, strerror(errno));
 	_exit(127);
 }

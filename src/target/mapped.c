@@ -173,12 +173,15 @@ static bool maps_file(const struct ps_mapping *mapping, const struct ps_elf *fil
 	return path ? is_file(&status, file->device, file->inode) : mapping->inode == file->inode;
 }
 
+/* The inode comes first, so that no stranger's file system is waited for. */
+bool ps_mapping_is_of(const struct ps_mapping *mapping, const struct ps_elf *file)
+{
+	return mapping->inode == file->inode && maps_file(mapping, file);
+}
+
 static int runs_file(const struct ps_mapping *mapping, void *search)
 {
-	const struct ps_elf *file = ((struct search *)search)->file;
-
-	/* The inode comes first, so that no stranger's file system is waited for. */
-	return mapping->inode == file->inode && maps_file(mapping, file);
+	return ps_mapping_is_of(mapping, ((struct search *)search)->file);
 }
 
 size_t ps_list_running(const struct ps_elf *file, pid_t **pids)

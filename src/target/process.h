@@ -32,6 +32,8 @@ int ps_process_each_mapping(pid_t pid, ps_mapping_fn *visit, void *context);
  */
 struct ps_elf *ps_mapping_file(const struct ps_mapping *mapping);
 
+bool ps_mapping_is_of(const struct ps_mapping *mapping, const struct ps_elf *file);
+
 /* Turns offsets in a file into the addresses where the process has them writable, if it has. */
 bool ps_process_locate(pid_t pid, const struct ps_elf *file, uint64_t *places, size_t count);
 

@@ -26,7 +26,7 @@ void *ps_grow(void *array, size_t count, size_t size) __attribute__((returns_non
 
 /* Adds a zeroed element to an array that only this macro has allocated, and points to it. */
 #define PS_APPEND(array, count)                                                                    \
-	((array) = ps_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+	((array) = ps_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 /* qsort(), which may not be given the NULL of an empty array. */
 void ps_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A command is held with ptrace only where that is needed, since it shows.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 
 load session
 

@@ -55,6 +55,24 @@ trace_a_spin() {
 	done
 }
 
+@test "under --binary too, and for faults and cache, also of a process that starts later" {
+	local command
+	need_ruby && need_bpf_build && need_tracing && private_copy "$RUBY_BIN"
+	for command in calls faults cache; do
+		start_tracer "$command" --binary "$COPY" -o r.json
+		"$COPY" --disable-gems --yjit -e 'def f; end; 10.times { f; sleep 0.05 }'
+		stop_tracer
+		expect '[.exact, .notes]' '[true,{"jit_stood_aside":1}]'
+	done
+}
+
+@test "under --binary a thread that spins is named" {
+	need_perl && need_bpf_build && need_tracing && private_copy "$PERL_BIN"
+	start_target "$COPY" -e '$| = 1; sub spin { print "ready\n"; 1 while 1 } spin()'
+	trace_a_spin "$TARGET" --binary "$COPY"
+	expect '[.silent_threads[] | [.pid, .label]]' "[[$TARGET,\"main::spin\"]]"
+}
+
 @test "a JIT that will not take running methods back is warned of, and YJIT is not" {
 	local jit
 	need_ruby

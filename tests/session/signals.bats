@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A traced command gets its signals, stops and dies as it would by itself.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2153,SC2016,SC2154
 
 load ../meter/meter
 
@@ -153,13 +153,30 @@ how_it_ends() {
 	tracer_said "process $master was killed by signal 11, SIGSEGV"
 }
 
-@test "under --binary too, a death by a signal is said" {
+@test "under --binary too, a death by a signal is said, also of a process that starts later" {
+	local when
 	need_perl && need_bpf_build && need_tracing && private_copy "$PERL_BIN"
-	start_target sh -c '"$0" -e "$1" & exec sleep 600' "$COPY" '$| = 1; print "$$\n"; sleep'
-	end_later "$(<target.out)"
-	start_tracing "$PROBESMITH" calls --binary "$COPY"
-	kill -SEGV "$(<target.out)"
-	wait_until tracer_said "process $(<target.out) was killed by signal 11"
+	for when in before after; do
+		rm -f input target.out
+		[[ $when == before ]] || start_tracer calls --binary "$COPY"
+		start_target sh -c '"$0" -e "$1" & exec sleep 600' "$COPY" '$| = 1; print "$$\n"; sleep'
+		end_later "$(<target.out)"
+		[[ $when == after ]] || start_tracer calls --binary "$COPY"
+		wait_until has_pidfd_of "$(<target.out)"
+		kill -SEGV "$(<target.out)"
+		wait_until tracer_said "process $(<target.out) was killed by signal 11"
+		stop_tracer
+	done
+}
+
+has_pidfd_of() {
+	grep -qs "^Pid:.$1\$" "/proc/$TRACER/fdinfo/"*
+}
+
+@test "where standard error holds a recording, a death by a signal is a note in that" {
+	need_perl
+	"$PROBESMITH" calls --format json -- "$PERL_BIN" -e 'sub f {} f(); kill KILL => $$' 2>r.json && fail 'it lived'
+	expect .notes '{"killed":1}'
 }
 
 @test "a command that is missing gives 127, and one that cannot be run 126" {

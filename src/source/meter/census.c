@@ -64,7 +64,6 @@ void ps_census_add(struct ps_census *census, const struct ps_letter *letter)
 		ps_recording_lose(&census->ended, "untraced_processes", wanted);
 		return;
 	}
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 	*PS_APPEND(census->pools, census->pool_count) = pool;
 	pool->slices[0]->owner.pid = letter->pid;
 	pool->slices[0]->cut_off = with_grace(&reading, census->last_tick);
@@ -162,7 +161,6 @@ static void go_through(struct ps_census *census, struct ps_pool *pool,
 		else if (has_gone(census, slice, now))
 			retire(census, pool, i, reading);
 		else if (slice->is_sought)
-			/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 			*PS_APPEND(sought->owners, sought->count) = owner;
 		else if (owner->pid || !owner->offset)
 			slice->cut_off = cut_off;

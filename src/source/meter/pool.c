@@ -33,7 +33,6 @@ static void add_slice(struct ps_pool *pool, size_t number, uint32_t own_pid)
 		.own_pid = own_pid,
 		.born_after = pool->looked > SECONDS_TO_JOIN ? pool->looked - SECONDS_TO_JOIN : 0,
 		.watch = -1};
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression) */
 	*PS_APPEND(pool->slices, pool->slice_count) = slice;
 	pool->head.taken[number / 64] |= 1ULL << number % 64;
 }

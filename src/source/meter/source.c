@@ -339,6 +339,7 @@ static struct ps_source *open_meters(const struct ps_source_options *options,
 const struct ps_source_type ps_meter_source = {
 	.name = "meter",
 	.title = "the meter",
+	.starts_early = true,
 	.open = open_meters,
 	.close = close_meters,
 	.serves = serves,
