@@ -24,7 +24,7 @@ static const struct rule {
 	{"::Sandbox::", "^Mojo::Template::(Sandbox::[0-9a-f]{32})", .becomes = "Sandbox"},
 	{"::Helpers::", "^Mojolicious::Renderer::(Helpers::[0-9a-f]{32})", .becomes = "Helpers"},
 	{"__tilt_", "^(__tilt_[0-9]+)$", .by = TEMPLATE},
-	{"__", "^_.*[^_](___?[0-9]{8,}_[0-9]+)$", .becomes = ""}, /* a view in Rails */
+	{"__", "\\b_.*[^_](___?[0-9]{8,}_[0-9]+)$", .becomes = ""}, /* a view in Rails */
 };
 
 struct renaming {

@@ -32,6 +32,7 @@ changes() {
 	recording new.json \
 		'1|#<Class:0x00007f880854d200>|_app_views_posts_index_html_erb___1880263268441057525_160|app/views/posts/index.html.erb|0' \
 		'1|#<Class:0x00007f990854d200>|_app_views_posts_index_html_erb__2376016733925346197_180|app/views/posts/index.html.erb|0' \
+		'15||block in _app_views_posts_show_html_erb__2376016733925346197_200|app/views/posts/show.html.erb|3' \
 		'3|Tilt::CompiledTemplates|__tilt_60|/srv/views/users/index.erb|-6' \
 		"4|Mojo::Template::Sandbox::$hash|__ANON__|template posts/index.html.ep|1" \
 		"5|Mojolicious::Renderer::Helpers::$hash|log|Renderer.pm|75" \
@@ -55,6 +56,7 @@ changes() {
 8 +8 Moose::Meta::Class::__ANON__::SERIAL #2::new
 7 +7 Moose::Meta::Class::__ANON__::SERIAL::x
 3 +3 Tilt::CompiledTemplates#users/index.erb
+15 +15 block in _app_views_posts_show_html_erb
 10 +10 main::__ANON__[A.pm:2]'
 }
 
