@@ -69,7 +69,7 @@ export PERL_HASH_SEED=1
 	local ruby=("$RUBY_BIN" --disable-gems -e 'GC.disable')
 	! "$RUBY_BIN" --yjit -v 2>/dev/null | grep -qF +YJIT || ruby+=(--yjit --yjit-call-threshold=1)
 	# Ruby seeds its hashes at random, so RubyGems and eql? do not do the same in every run.
-	local own='with_entries(select(.key | test("^[^>]*/rdoc/") and (contains("eql?") | not)))'
+	local own='map(select(.[0] | test("^[^>]*/rdoc/") and (contains("eql?") | not)))'
 	both_ways calls "${ruby[@]}" -e "$program"
 	expect_success
 	expect_same "[functions, edges] | add | $own"

@@ -56,8 +56,7 @@ expect_success() {
 COMPARISONS='
 def plain: gsub("0x[0-9a-f]+"; "0x");
 def title: "\(.package) \(.name) \(.file) \(.native) \(.singleton)" | plain;
-def sums: reduce .[] as [$key, $count] ({}; .[$key] += ($count // error("no count for \($key)")))
-	| with_entries(select(.value > 0));
+def sums: [group_by(.[0])[] | [.[0][0], (map(.[1] // error("no count for \(.[0])")) | add)] | select(.[1] > 0)];
 def functions: [.functions[] | ["calls \(title):\(.line)", .calls], ["returns \(title)", .returns]] | sums;
 def edges: .tree as $tree | [.functions[] | title] as $titles
 	| [range($tree.parent | length) | $tree.parent[.] as $parent
@@ -71,8 +70,8 @@ expect_same() {
 	local way
 	for way in meter probes; do
 		expect '[.source, .lost]' "[\"$way\",{}]" "$way.json"
-		jq -S "$COMPARISONS $1" "$way.json" >"$way.txt" || fail "$way.json cannot be compared"
+		jq -c "$COMPARISONS $1 | .[]" "$way.json" >"$way.txt" || fail "$way.json cannot be compared"
 	done
-	jq -e 'length > 0' meter.txt >/dev/null || fail 'nothing was counted'
+	[[ -s meter.txt ]] || fail 'nothing was counted'
 	diff probes.txt meter.txt || fail 'the counts differ'
 }
