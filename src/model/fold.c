@@ -7,13 +7,28 @@
 
 #define LIBRARIES "(libraries)"
 
-/* Where installers put code. A relative path is the application's, but for Carton's and Bundler's. */
+/* Where installers put code. A relative path is the application's, but for Carton's and Bundler's.
+ */
 static const char *const library_patterns[] = {
-	"(eval*",	   "<internal:*",     "*/gems/*",	 "*/rubygems-integration/*",
-	"*/lib/ruby/*",	   "*/lib64/ruby/*",  "*/lib/*/ruby/[0-9v]*", "/usr/share/ruby/*",
-	"*vendor/bundle/*", "*lib/perl5/*",    "*/lib64/perl5/*", "*/site_perl/*",
-	"*/share/perl/*",  "*/share/perl5/*", "/usr/lib/*perl*", "/usr/local/lib/*perl*",
-	"*/lib/5.[0-9]*/*", "/usr/bin/*",      "/usr/local/bundle/*",
+	"(eval*",
+
+	"*/gems/*",
+	"*/rubygems-integration/*",
+	"*/lib/ruby/*",
+	"*/lib64/ruby/*",
+	"*/lib/*/ruby/[0-9v]*",
+	"/usr/share/ruby/*",
+	"*vendor/bundle/*",
+	"*lib/perl5/*",
+	"*/lib64/perl5/*",
+	"*/site_perl/*",
+	"*/share/perl/*",
+	"*/share/perl5/*",
+	"/usr/lib/*perl*",
+	"/usr/local/lib/*perl*",
+	"*/lib/5.[0-9]*/*",
+	"/usr/bin/*",
+	"/usr/local/bundle/*",
 };
 
 struct folding {
@@ -50,13 +65,14 @@ static void end(struct folding *folding)
 static size_t take_function(struct folding *folding, size_t function)
 {
 	if (folding->functions[function] == PS_NOWHERE)
-		folding->functions[function] =
-			ps_merge_function(&folding->merger, &folding->recording->functions[function]);
+		folding->functions[function] = ps_merge_function(
+			&folding->merger, &folding->recording->functions[function]);
 	return folding->functions[function];
 }
 
 /* Adds the values and labels of the path FROM, at a location under PARENT. */
-static void charge(struct folding *folding, size_t from, size_t parent, size_t function, int64_t line)
+static void charge(struct folding *folding, size_t from, size_t parent, size_t function,
+		   int64_t line)
 {
 	const struct ps_recording *recording = folding->recording;
 	const char *labels[PS_LABELS];
@@ -91,8 +107,8 @@ static void fold(const struct ps_recording *recording, keep_fn *keep, const char
 		kept[i] = is_root ? PS_NOWHERE : kept[path->parent];
 		if (keeps[path->function] || (is_root && !rest))
 			kept[i] = ps_merge_sample(&folding.merger, kept[i],
-						  take_function(&folding, path->function), path->line,
-						  NULL, nothing);
+						  take_function(&folding, path->function),
+						  path->line, NULL, nothing);
 		if (kept[i] != PS_NOWHERE) {
 			const struct ps_path place = folded->paths[kept[i]];
 
@@ -107,10 +123,16 @@ static void fold(const struct ps_recording *recording, keep_fn *keep, const char
 	}
 }
 
-static bool has_source(const struct ps_function *function, const char *folder)
+bool ps_has_source(const struct ps_function *function)
+{
+	return *function->file && !function->native &&
+	       !ps_starts_with(function->file, "<internal:");
+}
+
+static bool is_in_source(const struct ps_function *function, const char *folder)
 {
 	(void)folder;
-	return *function->file && !function->native;
+	return ps_has_source(function);
 }
 
 static bool is_application(const struct ps_function *function, const char *folder)
@@ -120,7 +142,7 @@ static bool is_application(const struct ps_function *function, const char *folde
 
 	while (length && folder[length - 1] == '/')
 		length--;
-	if (!has_source(function, NULL))
+	if (!ps_has_source(function))
 		return false;
 	if (folder && *file == '/') {
 		if (strncmp(file, folder, length) != 0 || file[length] != '/')
@@ -135,13 +157,21 @@ static bool is_application(const struct ps_function *function, const char *folde
 
 void ps_fold_to_lines(const struct ps_recording *recording, struct ps_recording *folded)
 {
-	fold(recording, has_source, NULL, NULL, folded);
+	fold(recording, is_in_source, NULL, NULL, folded);
 }
 
 void ps_fold_to_application(const struct ps_recording *recording, const char *folder,
 			    struct ps_recording *folded)
 {
 	fold(recording, is_application, folder, LIBRARIES, folded);
+	for (size_t i = 0; i < recording->listing_count; i++) {
+		const struct ps_source_line *line = &recording->listing[i];
+
+		if (line->code)
+			*PS_APPEND(folded->listing, folded->listing_count) =
+				(struct ps_source_line){ps_strdup(line->file), line->line,
+							ps_strdup(line->code)};
+	}
 }
 
 static size_t find_functions(const struct ps_recording *recording, const char *name, bool *matches)
@@ -153,7 +183,8 @@ static size_t find_functions(const struct ps_recording *recording, const char *n
 			const struct ps_function *function = &recording->functions[i];
 
 			matches[i] = loose ? strcasestr(function->label, name) != NULL
-					   : !strcmp(function->label, name) || !strcmp(function->name, name);
+					   : !strcmp(function->label, name) ||
+						     !strcmp(function->name, name);
 			count += matches[i];
 		}
 	}
@@ -179,11 +210,12 @@ size_t ps_fold_to_callers(const struct ps_recording *recording, const char *name
 		if (path->parent != PS_NOWHERE)
 			places[i] = places[path->parent];
 		places[i].is_under |= matches[path->function];
-		if (!places[i].is_under && has_source(&recording->functions[path->function], NULL))
+		if (!places[i].is_under && ps_has_source(&recording->functions[path->function]))
 			places[i].line = i;
 		path = &recording->paths[places[i].line];
 		if (places[i].is_under)
-			charge(&folding, i, PS_NOWHERE, take_function(&folding, path->function), path->line);
+			charge(&folding, i, PS_NOWHERE, take_function(&folding, path->function),
+			       path->line);
 	}
 	return count;
 }

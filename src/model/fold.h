@@ -3,6 +3,9 @@
 
 #include "model/recording.h"
 
+/* Not so for a function in C, nor for one that is built into Ruby. Its caller's line stands in. */
+bool ps_has_source(const struct ps_function *function);
+
 /* Each fills in an empty recording, which has the same totals and remarks. */
 
 /* Leaves out functions with no source, such as those in C, so that all time is on some line. */

@@ -70,8 +70,7 @@ static struct hottest *find_hottest(const struct ps_recording *recording, enum p
 
 	for (size_t i = 0; i < recording->path_count; i++) {
 		const struct ps_path *path = &recording->paths[i];
-		const struct ps_function *function = &recording->functions[path->function];
-		bool is_placed = *function->file && !function->native;
+		bool is_placed = ps_has_source(&recording->functions[path->function]);
 
 		lines[i] = is_placed			? i
 			   : path->parent == PS_NOWHERE ? PS_NOWHERE

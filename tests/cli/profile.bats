@@ -47,3 +47,9 @@ load reports
 	assert_contains "$("$PROBESMITH" report r.json --base old.json --clock wall | tr -s ' ')" \
 		$'NAME\n 3500.000 +500.000 350 +50 Kernel#sleep'
 }
+
+@test "a page written with --app keeps the source" {
+	with_profile
+	"$PROBESMITH" report r.json --app -o r.html 2>r.err
+	grep -q '"line": 49, "code": "    title.gsub' r.html
+}

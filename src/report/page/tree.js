@@ -13,7 +13,7 @@ function titleOf(item) {
   return item.name === '__ANON__' ? `${item.label}[${showPlace(item).split('/').at(-1)}]` : item.label;
 }
 
-const hasSource = (item) => item.file !== '' && !item.native;
+const hasSource = (item) => item.file !== '' && !item.native && !item.file.startsWith('<internal:');
 
 class Tree {
   constructor({ functions, tree, texts = [] }, listing = []) {
