@@ -89,7 +89,8 @@ static void add_others(struct ps_stacks *stacks, uint64_t owner, struct ps_snaps
 void ps_ruby_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot)
 {
 	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
-	uint64_t vm = RUBY_PEEK(0, vm), head = vm + ruby->layout->vm_ractors;
+	uint64_t vm = ps_stacks_rely(stacks, 0, ruby->layout->vm);
+	uint64_t head = vm + ruby->layout->vm_ractors;
 
 	if (!ps_expect(ruby->memory, vm && RUBY_PEEK(vm, vm_main_thread),
 		       "its interpreter is not running"))

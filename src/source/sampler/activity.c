@@ -11,14 +11,22 @@
 #include "target/process.h"
 
 #define STATUS_SIZE 16384
+#define NOT_OPENED (-2)
+
+static int open_file(pid_t pid, pid_t tid, const char *name)
+{
+	PS_AUTO_FREE char *path = ps_format("task/%d/%s", (int)tid, name);
+
+	return ps_process_open(pid, path, O_RDONLY);
+}
 
 struct ps_activity_reader ps_activity_open(pid_t pid, pid_t tid)
 {
-	PS_AUTO_FREE char *schedstat = ps_format("task/%d/schedstat", (int)tid);
-	PS_AUTO_FREE char *status = ps_format("task/%d/status", (int)tid);
-
-	return (struct ps_activity_reader){ps_process_open(pid, schedstat, O_RDONLY),
-					   ps_process_open(pid, status, O_RDONLY),
+	return (struct ps_activity_reader){pid,
+					   tid,
+					   open_file(pid, tid, "schedstat"),
+					   open_file(pid, tid, "status"),
+					   NOT_OPENED,
 					   .state = PS_ON_CORE};
 }
 
@@ -26,6 +34,7 @@ void ps_activity_close(const struct ps_activity_reader *reader)
 {
 	ps_closep(&reader->schedstat);
 	ps_closep(&reader->status);
+	ps_closep(&reader->sched);
 }
 
 static bool read_text(int fd, char *text, size_t size)
@@ -85,4 +94,17 @@ bool ps_activity_read(struct ps_activity_reader *reader)
 				: state == 'D' ? PS_IN_DISK_WAIT
 					       : PS_ASLEEP;
 	return has_run;
+}
+
+uint64_t ps_activity_switched_ns(struct ps_activity_reader *reader)
+{
+	char text[256], *fraction;
+
+	if (reader->sched == NOT_OPENED)
+		reader->sched = open_file(reader->pid, reader->tid, "sched");
+	read_text(reader->sched, text, sizeof(text));
+
+	uint64_t ms = strtoull(value_of(value_of(text, "\nse.exec_start"), ":"), &fraction, 10);
+
+	return *fraction == '.' ? ms * 1000000 + strtoull(fraction + 1, NULL, 10) : 0;
 }

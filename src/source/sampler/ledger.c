@@ -9,6 +9,9 @@
 /* The kernel's figure for a thread that lived for fewer ticks would miss too much of it. */
 #define SHORT_LIFE_TICKS 4
 
+/* An interpreter that ends frees its own stacks, which is no loss. */
+#define TEARDOWN_NS 50000000
+
 struct ps_ledger *ps_ledger_open(struct ps_merger *merger, const char *process, pid_t pid,
 				 pid_t tid)
 {
@@ -140,7 +143,11 @@ static size_t read_stack(struct ps_ledger *ledger, struct ps_stacks *stacks, pid
 	enum ps_sample_result result =
 		ps_stacks_sample(stacks, thread, thread->tid && state >= PS_ASLEEP);
 
-	ps_recording_lose(recording, "torn_samples", result == PS_SAMPLE_TORN);
+	ledger->torn += result == PS_SAMPLE_TORN;
+	if (thread->frame_count || ledger->torn * ledger->period_ns > TEARDOWN_NS) {
+		ps_recording_lose(recording, "torn_samples", ledger->torn);
+		ledger->torn = 0;
+	}
 	ps_recording_note(recording, "short_stacks", result == PS_SAMPLE_SHORT);
 	return thread->frame_count ? add_stack(ledger, thread, pid, state, values) : PS_NOWHERE;
 }
@@ -160,7 +167,9 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 	tick->seen_ns += state == PS_ON_CORE ? tick->period_ns : 0;
 	if (state == PS_EXITED && thread->tid)
 		return;
-	if (state == PS_QUEUED && has_run && tick->shares_core) {
+	if (state == PS_QUEUED && has_run && ps_tick_displaced(tick, activity)) {
+		state = PS_ON_CORE;
+	} else if (state == PS_QUEUED && has_run && tick->shares_core && !tick->arrived_ns) {
 		state = PS_ON_CORE;
 		ps_recording_note(ledger->merger->recording, "shared_core", 1);
 	}

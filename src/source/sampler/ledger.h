@@ -18,6 +18,7 @@ struct ps_ledger {
 	enum ps_run_state state;      /* likewise */
 	size_t *unpaid, unpaid_count; /* the paths of samples on a core that have no CPU time yet */
 	uint64_t paid_until_ns, paid_ns, ticks, period_ns;
+	uint64_t torn; /* samples since the last whole one */
 	bool was_seen;
 
 	/* The last stack, outermost first, which the next mostly repeats. */

@@ -11,6 +11,7 @@
 #define SECOND_NS 1000000000
 #define EPOCH_NS 200000000
 #define SHORTEST_SLICE_NS 100000
+#define SWITCH_NS 20000 /* from one thread to the next, at most */
 
 /* The first version of sched_setattr(2)'s argument, which the C library does not declare. */
 struct scheduling {
@@ -26,6 +27,13 @@ void ps_ticker_init(struct ps_ticker *ticker, unsigned rate, ps_tick_function *f
 {
 	*ticker = (struct ps_ticker){function, context, rate, .lock = PTHREAD_MUTEX_INITIALIZER,
 				     .woken = PTHREAD_COND_INITIALIZER};
+}
+
+bool ps_tick_displaced(struct ps_tick *tick, struct ps_activity_reader *thread)
+{
+	if (!tick->arrived_ns)
+		tick->arrived_ns = ps_activity_switched_ns(&tick->self);
+	return tick->arrived_ns && tick->arrived_ns - ps_activity_switched_ns(thread) <= SWITCH_NS;
 }
 
 /* From Linux 6.12 on, a thread that asks for short slices need not wait for another's to end. */
@@ -52,8 +60,8 @@ static void move_to_next_core(const cpu_set_t *allowed)
 }
 
 /*
- * A thread on the ticker's own core is never seen running. The ticker moves only at fixed times,
- * since moving as soon as it noticed would favour whatever a program does next.
+ * A thread on the ticker's own core loses that core for each sample. The ticker moves only at fixed
+ * times, since moving as soon as it noticed would favour whatever a program does next.
  */
 static void end_epoch(const struct ps_ticker *ticker, const cpu_set_t *allowed,
 		      struct ps_tick *tick)
@@ -80,7 +88,8 @@ static void sleep_until(struct ps_ticker *ticker, uint64_t time_ns)
 static void *run(void *context)
 {
 	struct ps_ticker *ticker = context;
-	struct ps_tick tick = {.period_ns = SECOND_NS / ticker->rate};
+	struct ps_tick tick = {.period_ns = SECOND_NS / ticker->rate,
+			       .self = ps_activity_open(getpid(), gettid())};
 	uint64_t period_start = ps_now_ns(), epoch_end = period_start + EPOCH_NS;
 	unsigned seed = (unsigned)ps_random();
 	cpu_set_t allowed = {0};
@@ -100,6 +109,7 @@ static void *run(void *context)
 
 		uint64_t now = ps_now_ns(), missed = (now - due) / tick.period_ns;
 
+		tick.arrived_ns = 0;
 		tick.elapsed_ns = (1 + missed) * tick.period_ns;
 		period_start += tick.elapsed_ns;
 		ticker->ticks++;
@@ -109,8 +119,7 @@ static void *run(void *context)
 			end_epoch(ticker, &allowed, &tick);
 			epoch_end = now + EPOCH_NS;
 		}
-		/* At a rate that cannot be held, this is the other thread's only chance of the
-		 * lock. */
+		/* At a rate that cannot be held, nothing else would ever get the lock. */
 		if (missed) {
 			pthread_mutex_unlock(&ticker->lock);
 			usleep(50);
@@ -118,6 +127,7 @@ static void *run(void *context)
 		}
 	}
 	pthread_mutex_unlock(&ticker->lock);
+	ps_activity_close(&tick.self);
 	return NULL;
 }
 

@@ -3,17 +3,22 @@
 
 #include <pthread.h>
 
-#include "util/util.h"
+#include "source/sampler/activity.h"
 
 struct ps_tick {
 	uint64_t elapsed_ns; /* that this tick stands for */
 	uint64_t period_ns;
-	bool shares_core; /* so that a thread that was running has just been put off it */
+	bool shares_core; /* with the target, and cannot leave it */
 
-	/* The function adds to these: CPU time that threads gained, and that ticks found them
-	 * using. */
+	struct ps_activity_reader self;
+	uint64_t arrived_ns; /* on its core, or 0 until that is asked for */
+
+	/* The function adds to these the CPU time that threads gained, and that it saw them use. */
 	uint64_t gained_ns, seen_ns;
 };
+
+/* Whether a thread that waits for a core was running until this tick took the core from it. */
+bool ps_tick_displaced(struct ps_tick *tick, struct ps_activity_reader *thread);
 
 typedef void ps_tick_function(struct ps_tick *tick, void *context);
 
