@@ -20,6 +20,7 @@ nobase_dist_doc_DATA = \
 	docs/reference/meter.md \
 	docs/reference/page.md \
 	docs/reference/perl-probes.md \
+	docs/reference/profile.md \
 	docs/reference/recording.md \
 	docs/reference/reports.md \
 	docs/reference/ruby-probes.md \

@@ -28,6 +28,7 @@ include tests/session/local.mk
 include tests/target/local.mk
 include tests/stack/local.mk
 include tests/stock/local.mk
+include tests/profile/local.mk
 include tests/compat/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.
