@@ -239,7 +239,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 #define TABLE_HELP \
 	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
 	"      --top N          show N rows of text\n" \
-	"      --filter TEXT    show the rows whose name holds TEXT, in any letter case\n" \
+	"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n" \
 	"      --table-size N   call paths, or classes at sites, to keep (default: 262144)\n"
 #define VIA_HELP \
 	"      --via WAY        meter or probes: by default the meter, where there is one\n"
@@ -286,7 +286,7 @@ const struct ps_command ps_flow_command = {
 		TARGET_HELP FORCE_HELP
 		"      --format FORMAT  text or json\n"
 		"      --depth N        show N levels of calls\n"
-		"      --filter TEXT    show the calls whose name holds TEXT, in any letter case\n",
+		"      --filter TEXT    show the calls whose name or file holds TEXT, in any case\n",
 };
 
 const struct ps_command ps_faults_command = {

@@ -106,8 +106,8 @@ void ps_write_cache_text(FILE *out, const struct ps_recording *recording,
 		fputc('\n', out);
 	if (recording->hits_unknown)
 		fputs("There is no hit rate: this Ruby's hits are inlined, and pass no function "
-		      "that "
-		      "could count them.\n`probesmith build ruby` makes one that reports both.\n",
+		      "that could count them.\n`probesmith build ruby` makes one that reports "
+		      "both.\n",
 		      out);
 	ps_write_losses(out, recording, "");
 	write_sites(out, recording, view, rows);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The reader that does not pause its target. What it saw is left in samples.json, and as an array in r.json.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load stack
 

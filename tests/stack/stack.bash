@@ -95,6 +95,7 @@ start_ruby() {
 ruby_says() {
 	need_ruby
 	run -0 "$RUBY_BIN" --disable-gems -W0 "${@:2}" -e "print !!($1)"
+	# shellcheck disable=SC2154 # Set by run.
 	[[ $output == *true ]]
 }
 

@@ -7,8 +7,7 @@ static struct ps_source *open_nothing(const struct ps_source_options *options,
 	(void)host;
 	if (options->chosen)
 		ps_say("this probesmith was built without BPF: use `probesmith example`, or "
-		       "install "
-		       "libbpf-dev, libdw-dev, clang and bpftool, and configure again");
+		       "install libbpf-dev, libdw-dev, clang and bpftool, and configure again");
 	return NULL;
 }
 
