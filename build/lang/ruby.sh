@@ -24,13 +24,26 @@ cannot_build_openssl() {
 		"${COMPILER[@]}" -E - <<<'#include <openssl/macros.h>' &>/dev/null
 }
 
+# From GCC 15 on the default is C23, where f() takes no arguments. Ruby's headers relied on the old meaning.
+needs_older_c() {
+	local version
+	[[ $MINOR == 2.* || $MINOR == 3.[012] ]] || return
+	version=$("${COMPILER[@]}" -E -P - <<<__STDC_VERSION__ 2>/dev/null | tr -dc 0-9) && ((${version:-0} > 201710))
+}
+
 # Upstream's -ggdb3 adds macros to the debugging information, which no tracer reads.
 set_configure_command() {
-	local linking=--enable-shared omitted=()
+	local linking=--enable-shared omitted=() arguments=("${CONFIGURE_ARGS[@]}")
 	[[ -z $STATIC ]] || linking=--disable-shared
 	! cannot_build_openssl || omitted=(--with-out-ext=openssl)
+	if needs_older_c; then
+		# configure ignores cflags once CFLAGS is set. A -std of the user's comes later, and wins.
+		arguments=(cflags="${cflags-}" ${CFLAGS+"CFLAGS=$CFLAGS"} "${arguments[@]}")
+		arguments=("${arguments[@]/#cflags=/cflags=-std=gnu17 }")
+		arguments=("${arguments[@]/#CFLAGS=/CFLAGS=-std=gnu17 }")
+	fi
 	CONFIGURE=(sh ./configure "--prefix=$INSTALL_PREFIX" "$linking" --enable-dtrace "DTRACE=$DTRACE"
-		--disable-install-doc debugflags=-g "${omitted[@]}" "${CONFIGURE_ARGS[@]}")
+		--disable-install-doc debugflags=-g "${omitted[@]}" "${arguments[@]}")
 }
 
 # Ruby has no list of local patches; the manifest is the record.

@@ -147,3 +147,19 @@ probesmith:my "fix".patch - Greet with mine? ?/'
 	probesmith build perl --source "$TARBALL" --prefix plain
 	assert_equal "$(probesmith prefix perl)" "$HERE/plain"
 }
+
+@test 'an old Ruby is compiled as C17 where the default is later, whatever flags are given' {
+	need_program ruby
+	local old=$HERE/home/installs/ruby-3.1.2-stock/lib/arguments
+	echo "upstream ruby 3.1.2 ruby-3.1.2.tar.gz $(sum_of /dev/null)" >>"$KIT/build/versions"
+	make_tarball old.tar ruby 3.1.2
+	make_tarball new.tar ruby 3.3.8
+	fake_tool cc17 'exec cc -std=gnu17 "$@"'
+	fake_tool cc23 'exec cc -std=gnu2x "$@"'
+	CC=cc17 probesmith build ruby --stock --source old.tar
+	refute_contains "$(<"$old")" -std
+	CC=cc23 probesmith build ruby --stock --source new.tar
+	refute_contains "$(<"${old/3.1.2/3.3.8}")" -std
+	CC=cc23 CFLAGS=-O1 probesmith build ruby --stock --source old.tar -- cflags=-pipe
+	assert_contains "$(<"$old")" 'cflags=-std=gnu17  CFLAGS=-std=gnu17 -O1 cflags=-std=gnu17 -pipe'
+}
