@@ -28,6 +28,7 @@ has_dependency() {
 	compiler) have "${COMPILER[0]}" ;;
 	program) have "$2" ;;
 	header) has_header "$2" ;;
+	linux) [[ $OSTYPE != linux* ]] || has_header "$2" ;;
 	dtrace) [[ -n $DTRACE ]] ;;
 	shim) [[ -n $DTRACE_IS_REAL ]] || has_header "$2" ;;
 	esac

@@ -92,6 +92,16 @@ only_programs() {
 	done
 }
 
+@test 'crypt.h is asked for, since the C library no longer brings it' {
+	mkdir hidden
+	echo '#error not installed' >hidden/crypt.h
+	local language
+	for language in perl ruby; do
+		CPPFLAGS=-I$HERE/hidden run -1 probesmith build "$language"
+		assert_contains "$output" 'missing: crypt.h' 'install libcrypt-dev' 'install libxcrypt-devel'
+	done
+}
+
 @test "Ruby is built in a UTF-8 locale, so that its prefix need not be ASCII" {
 	make_tarball ruby.tar.gz ruby 3.3.8
 	probesmith build ruby --stock --source ruby.tar.gz --prefix rüby
