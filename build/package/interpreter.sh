@@ -5,8 +5,8 @@ TEMPLATES=$KIT/build/package/interpreter
 
 # build_dependencies COLUMN: the Debian (4) or Fedora (5) names, less what any package may take for granted.
 build_dependencies() {
-	data_lines "$KIT/build/deps/interpreters" | awk -v language="$INTERPRETER" -v column="$1" \
-		'($1 == language || $1 == language "-pkg" || $2 == "dtrace" || $2 == "shim") && !seen[$column]++ { print $column }'
+	data_lines "$KIT/build/deps/interpreters" | awk -v language="$INTERPRETER" -v column="$1" -v more="$(package_groups)" \
+		'($1 == language || $1 == language "-pkg" || $1 == more || $2 == "dtrace" || $2 == "shim") && !seen[$column]++ { print $column }'
 }
 
 check_package_options() {
@@ -25,6 +25,8 @@ plan_package() {
 	load "lang/$INTERPRETER"
 	check_package_options
 	[[ -n ${PROBESMITH_BIN-} ]] || die 'the harness needs the probesmith command' "Run 'probesmith package'."
+	load "package/recipe/$INTERPRETER"
+	PACKAGER_ARGS=("${CONFIGURE_ARGS[@]}")
 	if [[ -n $SOURCE_ONLY ]]; then
 		needs=(patch tar flock xz "${SOURCE_TOOLS[@]}")
 	else
@@ -33,13 +35,14 @@ plan_package() {
 	fi
 	check_dependencies "${needs[@]}" "$(source_decompressor)" || exit
 	identify_source
+	[[ -n $SOURCE_ONLY || -z $(package_groups) ]] || check_dependencies "$(package_groups)" ||
+		die "packages of Ruby $MINOR have YJIT, which is written in Rust" 'To do without it, add: -- --disable-yjit'
 
 	PACKAGE=$INTERPRETER$MINOR-probesmith
 	kit=$("$PROBESMITH_BIN" --version)
 	kit=${kit##* }
 	FIELDS+=([PACKAGE]=$PACKAGE [INTERPRETER]=$INTERPRETER [LANGUAGE]=${INTERPRETER^} [RELEASE]=$RELEASE
 		[KIT_VERSION]=$kit [VERSION]=$RELEASE+ps$kit [REVISION]=$REVISION)
-	load "package/recipe/$INTERPRETER"
 	FIELDS+=([HOMEPAGE]=$HOMEPAGE [LICENSE]=$LICENSE [LICENSE_FILES]=$LICENSE_FILES
 		[DEVELOPMENT_FILES]=${DEVELOPMENT_FILES[*]})
 }

@@ -49,6 +49,15 @@ hide_programs() {
 	[[ ! -e out ]]
 }
 
+@test 'without rustc, a package of Ruby says how to do without YJIT' {
+	need_program dh ruby
+	make_tarball ruby.tar.gz ruby 3.3.8
+	sed -i /^ruby-pkg/d "$KIT/build/deps/interpreters"
+	hide_programs rustc
+	run -1 probesmith package deb ruby --source ruby.tar.gz --outdir out
+	assert_contains "$output" 'apt-get install rustc' '-- --disable-yjit'
+}
+
 @test 'an output folder that cannot be written is refused before any work' {
 	local drop=()
 	((EUID != 0)) || drop=(setpriv --bounding-set -dac_override)

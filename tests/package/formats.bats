@@ -64,3 +64,25 @@ load packaging
 	assert_contains "$(<unpacked/greeting.h)" '"patched"'
 	cmp unpacked/perldtrace.d "$KIT/providers/perl/perldtrace.d"
 }
+
+# ruby_arguments [CONFIGURE-ARGS...]: make a source package of a tiny Ruby in out/, and print how it configures.
+ruby_arguments() {
+	rm -rf out unpacked
+	probesmith package deb ruby --source ruby.tar.gz --source-only --outdir out -- "$@" >/dev/null
+	dpkg-source -q -x out/*.dsc unpacked
+	(cd unpacked && debian/recipe configure /usr/lib/ruby >/dev/null && cat arguments)
+}
+
+@test 'a package of Ruby 3.3 has YJIT and depends on rustc, unless it is told not to' {
+	need_program dpkg-buildpackage
+	make_tarball ruby.tar.gz ruby 3.3.8
+	cp "$KIT"/patches/{perl/providers.patch,ruby}
+	greeting_patch "$KIT/patches/ruby/greeting.patch" stock patched
+	touch "$KIT"/providers/ruby/{files,ruby.stp.in}
+	run -0 ruby_arguments
+	[[ $(uname -m) != @(x86_64|aarch64) ]] || assert_contains "$output" --enable-yjit
+	assert_contains "$(grep ^Build-Depends: out/*.dsc)" rustc libcrypt-dev
+	run -0 ruby_arguments --disable-yjit
+	refute_contains "$output$(cat out/*.dsc)" --enable-yjit rustc
+	assert_contains "$output" --disable-yjit
+}

@@ -14,6 +14,10 @@ set_package_environment() {
 	export BUILD_BZIP2=0 BZIP2_INCLUDE=/usr/include BZIP2_LIB=/usr/lib
 }
 
+package_groups() {
+	:
+}
+
 set_package_arguments() {
 	CONFIGURE_ARGS=("-Doptimize=${CFLAGS:--O2 -g}" "-Accflags=${CPPFLAGS-}" "-Aldflags=${LDFLAGS-}"
 		"-Dlddlflags=-shared ${LDFLAGS-}" "-Dsiteprefix=$SITE" "-Dsitelib=$SITE/lib" "-Dsitearch=$SITE/arch"

@@ -11,11 +11,24 @@ set_package_environment() {
 	export V=1
 }
 
+# From 3.2 on YJIT is written in Rust, and needs rustc.
+wants_yjit() {
+	[[ $MINOR != 2.* && $MINOR != 3.[01] && ! " ${PACKAGER_ARGS[*]} " =~ \ --(disable-yjit|enable-yjit=no)\  ]]
+}
+
+# The further groups of build/deps/interpreters that the package needs.
+package_groups() {
+	! wants_yjit || echo yjit
+}
+
 set_package_arguments() {
 	# dwz and debugedit cannot read compressed sections.
 	CONFIGURE_ARGS=("--with-sitedir=$SITE/site_ruby" --with-compress-debug-sections=no optflags=)
-	# From 3.2 on YJIT is in Rust, and would come and go with a rustc that no dependency names.
-	[[ $MINOR == 2.* || $MINOR == 3.[01] ]] || CONFIGURE_ARGS+=(--disable-yjit)
+	# Left to itself, configure would silently do without YJIT if rustc did not work. The build directory
+	# stays out of Rust's objects as it does out of C's.
+	if wants_yjit && [[ $("${COMPILER[@]}" -dumpmachine) =~ ^(x86_64|aarch64)-.*linux(-gnu|-musl)?$ ]]; then
+		CONFIGURE_ARGS+=(--enable-yjit "RUSTC=rustc --remap-path-prefix=$PWD=.")
+	fi
 }
 
 step_test() {

@@ -41,7 +41,7 @@ snapshot() (
 
 check_lintian() {
 	assert_lintian_is_quiet "$1"
-	assert_contains "$(tar -xOf "$SHARED/deb-$1"/*.debian.tar.xz debian/patches/series)" CVE-
+	assert_contains "$(tar -xOf "$SHARED/deb-$1"/*.debian.tar.xz debian/patches/series)" debian/
 }
 
 # check_objects LANGUAGE PROBE-OBJECT
@@ -135,8 +135,8 @@ check_reproducible() {
 }
 
 @test "ruby: install, trace, upgrade and purge, leaving the system's as it was" {
-	check_life ruby -ropenssl -ryaml -rzlib -rfiddle -rrake -rrbs \
-		-e 'exit Gem.dir.start_with?("/usr/local/") && Gem.loaded_specs["openssl"].default_gem?'
+	check_life ruby --yjit -ropenssl -ryaml -rzlib -rfiddle -rrake -rrbs \
+		-e 'exit RubyVM::YJIT.enabled? && Gem.dir.start_with?("/usr/local/") && Gem.loaded_specs["openssl"].default_gem?'
 }
 
 @test 'ruby: the autopkgtests pass' {
