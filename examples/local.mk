@@ -63,6 +63,7 @@ nobase_dist_pkgdata_DATA += \
 	examples/systemtap/syscalls.stp
 
 example_tests = \
+	tests/examples/ftrace.bats \
 	tests/examples/jobs.bats \
 	tests/examples/launcher.bats \
 	tests/examples/losses.bats \

@@ -4,7 +4,8 @@
 # Usage, as root: cache-rate.sh RUBY SECONDS
 #
 # For kernels without BPF: it needs only ftrace's uprobe events, tracefs and binutils. It watches
-# every process that runs RUBY. Ruby 3 and later give misses only.
+# every process that runs RUBY. Ruby 3 and later give misses only. To check its counts, it first runs
+# RUBY on a short program: never as root, and where there is no other file, process or network.
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C
@@ -12,7 +13,9 @@ export LC_ALL=C
 GROUP=probesmith_$$
 HOST_PIDS='pid:[4026531836]'
 COUNTERS=(lookups misses others)
-CALIBRATED='' SLEEPER=''
+CALIBRATED='' SLEEPER='' JAIL=''
+NOBODY=65534
+ISOLATED=(unshare --mount --net --ipc --uts --pid --fork --kill-child)
 
 # Each is a cache, then the functions that stand for COUNTERS. A>B is the call of B inside A.
 RECIPES=(
@@ -57,6 +60,7 @@ clean_up() {
 finish() {
 	trap '' INT TERM HUP
 	[[ -z $SLEEPER ]] || kill "$SLEEPER" 2>/dev/null || true
+	[[ -z $JAIL ]] || rmdir "$JAIL"
 	clean_up
 }
 
@@ -119,15 +123,46 @@ measure() {
 	MISSES=$(($(count misses) - $(count others)))
 }
 
-# As the Ruby's owner. It is counted alone, unless this is a container, whose pids ftrace does not know.
+# Sets FILE, and NEEDED to pairs of a file and its place in the jail. ldd runs none of the Ruby's code.
+find_libraries() {
+	local line loader
+	loader=$(readelf -lW "$BASH" | sed -n 's/.*program interpreter: \(.*\)]$/\1/p')
+	FILE=$RUBY NEEDED=("$RUBY" /ruby "$loader" "$loader")
+	while IFS= read -r line; do
+		[[ $line =~ ^$'\t'([^/]+)\ =\>\ (.*)\ \(0x[0-9a-f]+\)$ ]] || continue
+		NEEDED+=("${BASH_REMATCH[2]}" "/libraries/${BASH_REMATCH[1]}")
+		[[ ${BASH_REMATCH[1]} != libruby* ]] || FILE=${BASH_REMATCH[2]}
+	done < <("${ISOLATED[@]}" ldd "$RUBY" 2>/dev/null)
+}
+
+# jailed_ruby USER ARGUMENT...: in namespaces of its own, whose root has only NEEDED, and that read-only.
+jailed_ruby() {
+	local i
+	mount -t tmpfs -o mode=755 none "$JAIL"
+	umask 022
+	for ((i = 0; i < ${#NEEDED[@]}; i += 2)); do
+		install -D /dev/null "$JAIL${NEEDED[i + 1]}"
+		mount --bind -o ro,nosuid,nodev "${NEEDED[i]}" "$JAIL${NEEDED[i + 1]}"
+	done
+	mkdir "$JAIL/proc"
+	mount -t proc -o ro none "$JAIL/proc"
+	exec setpriv --no-new-privs env -i LD_LIBRARY_PATH=/libraries \
+		"$(command -v chroot)" --userspec="+$1:+$NOBODY" --groups= "$JAIL" /ruby "${@:2}"
+}
+
+# As the Ruby's owner, or as nobody if that is root. It is counted alone, unless this is a container,
+# whose pids ftrace does not know.
 run_workload() {
-	local user group
-	read -r user group < <(stat -Lc '%u %g' "$RUBY" "$FILE" | sort -rn)
-	(
-		[[ $(readlink /proc/self/ns/pid) != "$HOST_PIDS" ]] || each set_event_pid "$BASHPID"
-		exec setpriv --reuid "$user" --regid "$group" --clear-groups \
-			env -u RUBYOPT "$RUBY" --disable-gems -e "$WORKLOAD" "$@"
-	) || die "cannot run $RUBY as its owner"
+	local user said
+	user=$(stat -Lc %u "$RUBY" "$FILE" | sort -rn | sed "s/^0\$/$NOBODY/; q")
+	said=$(
+		if [[ $(readlink /proc/self/ns/pid) == "$HOST_PIDS" && -e $TRACING/options/event-fork ]]; then
+			each options/event-fork 1
+			each set_event_pid "$BASHPID"
+		fi
+		exec "${ISOLATED[@]}" bash -ec "$(declare -p JAIL NEEDED NOBODY; declare -f jailed_ruby)"'; jailed_ruby "$@"' \
+			- "$user" --disable-gems -e "$WORKLOAD" "$@" </dev/null 2>&1 3<&-
+	) || die "cannot run $RUBY as user $user, with only its libraries: ${said//[[:cntrl:]]/?}"
 }
 
 # calibrate CACHE LOOKUP-FUNCTION: sets CALIBRATED. The extra calls differ in number, so errors cannot cancel.
@@ -170,22 +205,23 @@ watch() {
 
 [[ $# == 2 && $2 =~ ^[0-9]+([.][0-9]+)?$ ]] || die "usage: ${0##*/} RUBY SECONDS" 2
 RUBY=$(command -v -- "$1") || die "there is no program $1"
-for program in nm objdump readelf setpriv; do
-	command -v "$program" >/dev/null || die "$program is missing: install binutils and util-linux"
+for program in nm objdump readelf setpriv unshare mount chroot; do
+	command -v "$program" >/dev/null || die "$program is missing: install binutils, coreutils, mount and util-linux"
 done
 readelf -h "$RUBY" &>/dev/null || die "$RUBY is a wrapper or is damaged: give what ruby -e 'print RbConfig.ruby' prints"
 TRACING=$(awk '$3 == "tracefs" { print $2; exit }' /proc/self/mounts)
 : "${TRACING:=/sys/kernel/debug/tracing}"
 [[ -w $TRACING/uprobe_events ]] || die 'this needs root, and tracefs: mount -t tracefs none /sys/kernel/tracing'
 
-FILE=$(ldd "$RUBY" | sed -n 's/^\tlibruby.* => \(.*\) (0x.*/\1/p') || true
-: "${FILE:=$RUBY}"
+"${ISOLATED[@]}" true 2>/dev/null || die "cannot make the namespaces that confine $RUBY: this needs CAP_SYS_ADMIN"
+find_libraries
 # By descriptor, since uprobe_events cannot take a path with spaces.
 exec 3<"$FILE"
 SYMBOLS=$(nm -S "$FILE" 2>/dev/null && nm -DS "$FILE" 2>/dev/null) || true
 
 trap finish EXIT
 trap 'exit 1' INT TERM HUP PIPE
+JAIL=$(mktemp -d)
 choose_recipe
 start=$(date +%s%N)
 measure watch "$2"
