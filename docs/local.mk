@@ -27,3 +27,6 @@ nobase_dist_doc_DATA = \
 	docs/reference/stack.md \
 	docs/reference/stock-interpreters.md \
 	docs/reference/tracer.md
+
+QUICK_TESTS += tests/docs/manual.bats
+EXTRA_DIST += tests/docs/check-links tests/docs/manual.bats
