@@ -168,7 +168,7 @@ path_without() {
 
 @test "upstream's method probes are armed in a running Ruby only with --force" {
 	need_program bpftrace
-	need_upstream_probes
+	need_traceable_system_ruby
 	need_tracing
 	local ruby
 	cp "$(ldd /usr/bin/ruby | awk '/libruby/ { print $3 }')" .

@@ -78,9 +78,9 @@ need_ruby() {
 	find_interpreter RUBY_BIN ruby "${PROBESMITH_TEST_RUBY:-ruby}"
 }
 
-# For a test of upstream's probes, which Debian 12 builds into its Ruby. Debian 13 does not, and no
-# package has them there, so this is the one skip that CI=true allows.
-need_upstream_probes() {
+# For a test that traces the system's own Ruby. Debian 12's has upstream's probes, and exports a function
+# of its method cache. Debian 13's has neither, so there this is a skip that CI=true allows.
+need_traceable_system_ruby() {
 	local reason="this system's Ruby has no probes"
 	need_program /usr/bin/ruby
 	! grep -qa stapsdt "$(ldd /usr/bin/ruby | awk '/libruby/ { print $3 }')" || return 0

@@ -58,7 +58,7 @@ expect_only_the_open_one() {
 }
 
 @test "a container's stock Ruby is calibrated in its own root, though its library is gone" {
-	need_bpf_build && private_copy /usr/bin/ruby jail/opt
+	need_bpf_build && need_traceable_system_ruby && private_copy /usr/bin/ruby jail/opt
 	LD_LIBRARY_PATH=/opt start_target "${JAILED[@]}" /opt/ruby --disable-gems -e "$WAIT"
 	rm "$LIBRARY"
 	start_tracer cache -p "$TARGET" -o r.json
@@ -67,14 +67,14 @@ expect_only_the_open_one() {
 }
 
 @test "a file of root's that no process runs is not calibrated as root" {
-	need_bpf_build && private_copy /usr/bin/ruby
+	need_bpf_build && need_traceable_system_ruby && private_copy /usr/bin/ruby
 	chmod 700 "$COPY"
 	refuses 1 'cannot calibrate|user 65534|while a process runs it' cache --binary "$COPY" -d 0.1
 }
 
 @test "a stock Ruby that is already running needs --force" {
 	local command
-	need_bpf_build && private_copy /usr/bin/ruby
+	need_bpf_build && need_traceable_system_ruby && private_copy /usr/bin/ruby
 	start_target "$COPY" --disable-gems -e "$WAIT"
 	for command in calls flow faults; do
 		refuses 1 'can crash the process|probesmith build ruby|--force' "$command" -p "$TARGET" -d 0.1

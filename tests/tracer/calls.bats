@@ -144,7 +144,7 @@ load tracer
 }
 
 @test "Debian's Ruby is traced as far as its probes go, and marked inexact" {
-	private_copy /usr/bin/ruby
+	need_traceable_system_ruby && private_copy /usr/bin/ruby
 	run -0 record calls -- "$COPY" --disable-gems -e 'def leaf; end; def top; leaf; leaf; end
 		TracePoint.new {}.enable; i = 0; top while (i += 1) <= 40'
 	assert_contains "$output" 'TracePoint.new' 'inexact (upstream_provider'

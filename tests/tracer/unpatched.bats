@@ -19,7 +19,7 @@ PROGRAM='class A; def m; end; end; class B < A; def m; end; end; both = [A.new, 
 copy_ruby() {
 	local ruby=${UNPATCHED_RUBY:-/usr/bin/ruby}
 	if [[ -z ${UNPATCHED_RUBY-} ]]; then
-		private_copy "$ruby"
+		need_traceable_system_ruby && private_copy "$ruby"
 	else
 		COPY=$ruby
 	fi
