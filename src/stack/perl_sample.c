@@ -23,9 +23,11 @@ static bool is_known(struct ps_perl_view *view, const struct ps_perl_context *ca
 
 	bool fits = ps_perl_belonging_of(view, callee->call.cop, caller) == PS_PERL_OWN &&
 		    (site->perl.holds_op || !callee->call.op);
+	unsigned copies = fits ? COPIES_FOR_A_CALL : stacks->shot.copies;
 
-	if (!ps_perl_stands_still(view, callee,
-				  fits ? COPIES_FOR_A_CALL : view->stacks->shot.copies, !fits)) {
+	/* The thread may have lost its processor between the reads of the two contexts. */
+	if (!ps_perl_stands_still(view, callee, copies, !fits) ||
+	    (!fits && caller->address && !ps_perl_stands_still(view, caller, copies, true))) {
 		view->sight = fits ? PS_SIGHT_SHORT : PS_SIGHT_WHOLE;
 		return false;
 	}

@@ -149,6 +149,25 @@ static bool is_code_of(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t 
 	return strcmp(name, label) == 0;
 }
 
+/* Any other method has an object where this kind has its function: code, or a Proc. */
+static bool may_be_in_c(const struct ps_ruby_data *ruby, uint64_t method)
+{
+	const struct ps_ruby_layout *layout = ruby->layout;
+	uint64_t body =
+		layout->def_iseq.size ? RUBY_PEEK(RUBY_PEEK(method, method_def), def_iseq) : 0;
+
+	if (!body || ruby->memory->fault)
+		return true;
+
+	bool is_object =
+		ps_ruby_is(ruby, body, layout->imemo_mask, layout->imemo_iseq)
+			? RUBY_PEEK(RUBY_PEEK(body, iseq_body), body_type) == layout->iseq_method
+			: ps_ruby_is(ruby, ps_peek_word(ruby->memory, body + PS_WORD),
+				     layout->type_mask, layout->type_class);
+
+	return !ps_memory_forgive(ruby->memory) || !is_object;
+}
+
 static bool belong_together(const struct ps_ruby_data *ruby, uint64_t iseq, uint64_t method)
 {
 	const struct ps_ruby_layout *layout = ruby->layout;
@@ -156,7 +175,7 @@ static bool belong_together(const struct ps_ruby_data *ruby, uint64_t iseq, uint
 	if (method && !ps_ruby_is(ruby, method, layout->imemo_mask, layout->imemo_method))
 		return false;
 	if (!iseq)
-		return method;
+		return method && may_be_in_c(ruby, method);
 
 	uint64_t type = RUBY_PEEK(ps_ruby_body(ruby, iseq), body_type);
 

@@ -14,6 +14,7 @@
 #include "stack/reader.h"
 
 #define MAX_SHOTS 6
+#define MAX_TURNS 3 /* the place that Perl is compiling changes faster than it can be checked */
 #define LEAST_MARGIN 8
 #define MAX_MARGIN 256
 
@@ -41,17 +42,18 @@ static void trim_caches(struct ps_stacks *stacks)
 /* If a spot turns out to be of code that has been freed, the same shot is gone through again. */
 static enum ps_sight develop(struct ps_stacks *stacks, struct ps_backtrace *thread, bool asleep)
 {
-	enum ps_sight sight;
-
-	do {
-		stacks->memory.fault = NULL;
+	for (int turn = 1;; turn++) {
 		stacks->chain_count = 0;
-		sight = stacks->reader->develop(stacks, thread, asleep);
+
+		enum ps_sight sight = stacks->reader->develop(stacks, thread, asleep);
+
 		/* Code that comes and goes is most often the innermost. */
 		for (size_t i = 1; i <= 2 && i <= stacks->chain_count; i++)
 			ps_spots_doubt(&stacks->spots, stacks->chain[stacks->chain_count - i]);
-	} while (!ps_spots_check(&stacks->spots, &stacks->memory));
-	return sight;
+		if (ps_spots_check(&stacks->spots, &stacks->memory) || turn == MAX_TURNS)
+			return sight;
+		ps_memory_reset(&stacks->memory);
+	}
 }
 
 static void add_frames(struct ps_stacks *stacks, struct ps_backtrace *thread)

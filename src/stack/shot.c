@@ -41,10 +41,14 @@ void ps_shot_often(struct ps_shot *shot, uint64_t start, uint64_t end)
 	add_piece(&shot->often, start, end);
 }
 
-static void queue(struct ps_memory *memory, const struct ps_pieces *pieces, char *bytes)
+static void queue(struct ps_memory *memory, const struct ps_pieces *pieces, char *bytes,
+		  bool backwards)
 {
-	for (const struct ps_piece *at = pieces->items; at < pieces->items + pieces->count; at++)
+	for (size_t i = 0; i < pieces->count; i++) {
+		const struct ps_piece *at = &pieces->items[backwards ? pieces->count - 1 - i : i];
+
 		ps_memory_queue(memory, at->address, bytes + at->offset, at->size);
+	}
 }
 
 bool ps_shot_take(struct ps_shot *shot, struct ps_memory *memory, unsigned copies)
@@ -59,8 +63,10 @@ bool ps_shot_take(struct ps_shot *shot, struct ps_memory *memory, unsigned copie
 		shot->bytes = ps_alloc(1, shot->capacity);
 	}
 	shot->copies = copies;
-	queue(memory, &shot->once, shot->bytes);
+	queue(memory, &shot->once, shot->bytes, false);
+	/* A short loop can fall into step with the reads, and then looks still in one order. */
 	for (size_t i = 0; i < copies; i++)
-		queue(memory, &shot->often, shot->bytes + shot->once.size + i * shot->often.size);
+		queue(memory, &shot->often, shot->bytes + shot->once.size + i * shot->often.size,
+		      i % 4 == 2);
 	return ps_expect(memory, ps_memory_fetch(memory), PS_FAULT_UNMAPPED);
 }

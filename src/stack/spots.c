@@ -63,7 +63,7 @@ struct ps_spot *ps_spots_add(struct ps_spots *spots, const struct ps_spot_key *k
 
 	spot->key = *key;
 	spot->location = PS_NOWHERE;
-	spot->made_ns = spot->checked_ns = spots->now_ns;
+	spot->made_ns = spots->now_ns;
 	return *PS_APPEND(spots->items, spots->count) = spot;
 }
 
@@ -95,6 +95,8 @@ struct ps_spot *ps_spots_keep(struct ps_spots *spots, bool sound)
 	spots->bytes += sizeof(*spot) + 2 * (strlen(function->label) + strlen(function->file));
 	ps_index_remove(&spots->index, ps_spot_hash(&spot->key));
 	ps_index_add(&spots->index, ps_spot_hash(&spot->key), spots->count - 1);
+	/* It took many reads, and its code may have been replaced between two of them. */
+	ps_spots_doubt(spots, spot);
 	return spot;
 }
 

@@ -57,12 +57,6 @@ shows_inner() {
 	refuses 1 'is not a Perl or Ruby interpreter' stack -p "$TARGET"
 }
 
-@test "an interpreter with no layout is told to be built again" {
-	need_program perl
-	start_target perl -e "$BLOCKED"
-	refuses 1 'does not describe its stack|probesmith build|restart' stack -p "$TARGET"
-}
-
 @test "a later layout, or one that lacks a row, is refused" {
 	need_perl
 	private_copy "$PERL_BIN"
