@@ -61,6 +61,17 @@ is_run_as() {
 	assert_contains "$stderr" 'without those privileges' --no-ptrace
 }
 
+@test "and so does a program with file capabilities" {
+	need_perl && need_root && need_program setcap
+	# This capability only lets it set alarms that wake the machine.
+	install "$(command -v grep)" capable && setcap cap_wake_alarm=ep capable
+	AS=("${AS_USER[@]}")
+	run -0 --separate-stderr record calls -- "$PERL_BIN" -e 'system qw(./capable CapEff /proc/self/status)'
+	assert_equal "$output" $'CapEff:\t0000000800000000'
+	run -0 --separate-stderr record calls --ptrace -- "$PERL_BIN" -e 'system qw(./capable CapEff /proc/self/status)'
+	assert_contains "$stderr" 'without those privileges' --no-ptrace
+}
+
 @test "stack reads a command that is busy" {
 	need_perl
 	start_target "$PROBESMITH" calls -o r.json -- "$PERL_BIN" -e '$| = 1; sub spin { print "$$\n"; 1 until -e "stop" } spin()'
