@@ -196,6 +196,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	session.command = optind < argc ? argv + optind : NULL;
 	session.source.following = !session.binary;
 	session.source.launched = session.command;
+	session.source.holds_all = session.holding == PS_HOLD_ALWAYS;
 	if (!!session.command + !!session.pid + !!session.binary != 1)
 		return ps_usage_error(command, "give one of -p PID%s and -- COMMAND",
 				      kinds_with(OPTION_BINARY) & PS_BIT(*kind) ? ", --binary FILE"

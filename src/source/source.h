@@ -15,6 +15,7 @@ struct ps_source_options {
 	bool chosen;	/* the user asked for this source, and no other will stand in */
 	bool following; /* certain processes, and not all that run a file */
 	bool launched;	/* the target is a command that the trace starts */
+	bool holds_all; /* and each of its processes is held, whatever it runs */
 	bool global_cache, totals_only, untimed;
 	uint32_t table_size;
 	uint32_t rate; /* of samples, each second */

@@ -20,7 +20,6 @@ is_run_as() {
 	is_run_as free -- env X=1
 	is_run_as free -- timeout 600
 	is_run_as free -- sh -c '"$@"; true' -
-	is_run_as free --ptrace --
 	is_run_as held -- env -i
 	expect_metered
 }
@@ -72,6 +71,14 @@ is_run_as() {
 	assert_contains "$stderr" 'without those privileges' --no-ptrace
 }
 
+@test "under --ptrace, an interpreter that has the meter stays held, and so does what it starts" {
+	need_perl
+	AS=("${AS_USER[@]}")
+	run -0 --separate-stderr record calls --ptrace -- "$PERL_BIN" -e 'system "env", "-i", $^X, "-e", shift' "$TRACER_PID"
+	assert_equal "$output" held
+	expect '[.exact, f("f").calls]' '[true,1]'
+}
+
 @test "stack reads a command that is busy" {
 	need_perl
 	start_target "$PROBESMITH" calls -o r.json -- "$PERL_BIN" -e '$| = 1; sub spin { print "$$\n"; 1 until -e "stop" } spin()'
@@ -87,7 +94,7 @@ is_run_as() {
 		forbid "$call"
 		is_run_as free --
 		expect '[.exact, counts("f")]' '[true,[1,1]]'
-		is_run_as free --ptrace -- env
+		is_run_as free -- env
 		expect 'counts("f")' '[1,1]'
 	done
 }

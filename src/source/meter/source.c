@@ -128,9 +128,9 @@ static enum ps_attach attach(struct ps_source *source, const struct ps_subject *
 	}
 	process->loads += is_new && meters->started_ns && arrival->way != PS_FOUND;
 	if (is_new && arrival->way == PS_AHEAD && ps_meter_expects(meters->meter, process->pid)) {
-		process->held = false;
+		process->held = meters->options->holds_all;
 		process->next_look_ns = ps_now_ns() + LOOK_NS;
-		return PS_ATTACHED_FOR_GOOD;
+		return process->held ? PS_ATTACHED : PS_ATTACHED_FOR_GOOD;
 	}
 	return ring(meters, process, why);
 }
