@@ -21,14 +21,17 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/deps.sh \
 	build/lib/dtrace.sh \
 	build/lib/export.sh \
+	build/lib/fixes.sh \
 	build/lib/installs.sh \
 	build/lib/manifest.sh \
 	build/lib/options.sh \
 	build/lib/place-hunks.awk \
 	build/lib/places.sh \
+	build/lib/plan.sh \
 	build/lib/runner.sh \
 	build/lib/series.sh \
 	build/lib/source.sh \
+	build/lib/staleness.sh \
 	build/lib/strip-level.sh \
 	build/lib/tapset.sh \
 	build/lib/tar-members.awk \
@@ -88,6 +91,7 @@ harness_tests = \
 	tests/harness/interruptions.bats \
 	tests/harness/build.bats \
 	tests/harness/failures.bats \
+	tests/harness/fixes.bats \
 	tests/harness/installs.bats \
 	tests/harness/patches.bats \
 	tests/harness/patch-tree.bats \

@@ -1,18 +1,22 @@
 # shellcheck shell=bash disable=SC2034
 # probesmith build: plan a build, and run the stages that it still needs.
 
-load lib/options lib/source lib/archive lib/{series,export,strip-level} lib/deps lib/dtrace lib/debian \
-	lib/runner lib/tapset stages/{dependencies,fetch,unpack,patch,compile,stage,publish}
+load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,fixes,runner,tapset,staleness,plan} \
+	stages/{dependencies,fetch,fixes,unpack,patch,compile,stage,publish}
 
 usage() {
 	cat <<'END'
 Usage: probesmith build SPEC [OPTIONS] [-- CONFIGURE-ARGS]
 
-Build, verify and install a Perl or Ruby with probes. SPEC is perl, ruby, perl@5.36 or ruby@3.3.8.
+Build, verify and install a Perl or Ruby with probes, and with the fixes of Debian's package of it.
+SPEC is perl, ruby, perl@5.36 or ruby@3.3.14.
 
   --source TARBALL|DIR  build this source, which is never modified
   --sha256 HEX          the tarball's hash; needed to download an unlisted release
   --patch FILE          apply this too, after ours (repeatable)
+  --refresh             ask Debian's archive for newer fixes than those in the cache
+  --no-fixes            leave out Debian's fixes, as --source does
+  --require-fixes       stop if Debian's fixes cannot be had, instead of warning
   --prefix DIR          install here
   --destdir DIR         put the prefix under DIR, as for a package, and register no name
   --name NAME           the name for exec, prefix and remove (default: the SPEC)
@@ -71,58 +75,6 @@ check_places() {
 		'An install is completed beside its prefix; choose a --prefix in a folder that you can write.'
 }
 
-# What goes into the tree besides the source, as manifest lines.
-build_inputs() {
-	local name file variable
-	for name in "${SERIES[@]}"; do
-		[[ $name == "$PROVIDERS_PATCH" ]] || patch_parts "$name" | while IFS= read -r file; do
-			echo "patch $(sha256 <"$(patches_dir)/$file") $file"
-		done
-	done
-	for file in "${USER_PATCHES[@]}"; do echo "patch $(sha256 <"$file") ${file##*/}"; done
-	[[ -n $STOCK ]] || provider_files | while read -r file _; do
-		echo "provider $(sha256 <"$KIT/providers/$file") $file"
-	done
-	for variable in CC CFLAGS CPPFLAGS LDFLAGS; do
-		[[ -z ${!variable-} ]] || echo "environment $variable=${!variable//$'\n'/ }"
-	done
-}
-
-# TREE_KEY stands for all that decides what is compiled, INSTALL_KEY for what is installed.
-compute_keys() {
-	local series=''
-	[[ -n $STOCK ]] || series=$(series_patches)
-	mapfile -t SERIES < <(printf '%s' "$series")
-	TAPSET=''
-	[[ -n $STOCK ]] || TAPSET=$KIT/providers/$INTERPRETER/$INTERPRETER.stp.in
-	set_configure_command
-	TREE_KEY=$({
-		printf '%s\n' "$INTERPRETER $RELEASE $SOURCE_SHA256" "${CONFIGURE[@]}"
-		build_inputs
-	} | sha256)
-	INSTALL_KEY=$({ echo "$TREE_KEY" && { [[ ! -f $TAPSET ]] || cat -- "$TAPSET"; }; } | sha256)
-}
-
-# is_done STAGE
-is_done() {
-	[[ -f $WORK/done.$1 && $(<"$WORK/done.$1") == "$TREE_KEY" && -d $TREE && ! -e $WORK/untrusted ]]
-}
-
-mark_done() {
-	echo "$TREE_KEY" >"$WORK/done.$1"
-}
-
-# resumable STAGE: run it unless an earlier run finished it.
-resumable() {
-	is_done "$1" || stage "$1" mark_done "$1"
-}
-
-is_up_to_date() {
-	is_installed "$TARGET" && [[ $(manifest_values "$TARGET" key) == "$INSTALL_KEY" ]] &&
-		[[ -z $TEST || $(manifest_values "$TARGET" tested) == yes ]] &&
-		{ [[ -z $KEEP ]] || is_done compile; } && is_complete "$TARGET"
-}
-
 run_stages() {
 	start_log
 	# A half-run configure script leaves answers behind, so only a configured tree is resumed.
@@ -142,8 +94,11 @@ run_stages() {
 }
 
 main() {
+	local options=(--source --sha256 --patch --refresh --no-fixes --require-fixes --prefix --destdir --name
+		--stock --static --dtrace --test --keep -j --jobs --)
 	clean_environment
-	parse_options '--source --sha256 --patch --prefix --destdir --name --stock --static --dtrace --test --keep -j --jobs --' "$@"
+	parse_options "${options[*]}" "$@"
+	check_fixes_options
 	choose_release "$SPEC"
 	load "lang/$INTERPRETER"
 	check_configure_args
@@ -156,19 +111,23 @@ main() {
 	identify_source
 	choose_places
 	check_places
-	compute_keys
+	gather_inputs
 
 	lock_build "${WORK##*/}"
 	[[ -e $TARGET || ! -d $(dirname -- "$TARGET") ]] || (lock_prefix "$TARGET" && recover_target)
 	require_own_target
-	if is_up_to_date; then
+	catch_interrupts
+	choose_work
+	if [[ -n $UP_TO_DATE ]]; then
 		[[ -n $DESTDIR_OPTION ]] || register "$NAME" "$TARGET"
 		remove_tree "$(beside "$TARGET" new)" "$(beside "$TARGET" old)"
-		say "$NAME is up to date in $TARGET"
+		report_up_to_date
 		return
 	fi
 
-	catch_interrupts
+	compute_keys
+	report_fixes
+	report_age
 	run_stages
 	if [[ -n $KEEP ]]; then remove_tree "$WORK/stage"; else remove_tree "$WORK"; fi
 	say "$NAME is installed in $TARGET ($(clock "$SECONDS"))" ${KEEP:+"tree: $TREE"}

@@ -2,7 +2,7 @@
 # probesmith package: write a source package that needs nothing of the kit, and build it with the
 # format's own tools.
 
-load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,runner,tapset} \
+load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,fixes,runner,tapset} \
 	stages/{dependencies,fetch,fixes,unpack,stage} package/common
 
 usage() {
@@ -18,6 +18,7 @@ An image is an OCI archive of Debian, with those .debs and this tracer installed
   --revision N          the package's revision (default: 1); raise it for a rebuild
   --refresh             ask Debian's archive for newer fixes than those in the cache
   --no-fixes            leave out Debian's fixes, as --source does
+  --require-fixes       stop if Debian's fixes cannot be had, instead of warning
   --source TARBALL|DIR  package this source as it is
   --sha256 HEX          the tarball's hash; needed to download an unlisted release
   --patch FILE          apply this too, after ours (repeatable)
@@ -59,7 +60,7 @@ main() {
 		return
 	fi
 	[[ $FORMAT == deb || $FORMAT == rpm ]] || usage_error "which format? Give image, deb or rpm first${1:+, not }${1:+"'$1'"}"
-	parse_options '--outdir --revision --refresh --no-fixes --source --sha256 --patch --source-only --keep -j --jobs --' "${@:2}"
+	parse_options '--outdir --revision --refresh --no-fixes --require-fixes --source --sha256 --patch --source-only --keep -j --jobs --' "${@:2}"
 	[[ -n $OUTDIR ]] || usage_error 'where to? Give --outdir DIR'
 	JOBS=${JOBS:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 	choose_maintainer

@@ -43,7 +43,8 @@ private_apt() {
 	printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >"$1/apt.conf"
 	"$2" -qq -c "$1/apt.conf" -o "Dir::Etc::sourcelist=$1/sources.list" -o Dir::Etc::sourceparts=- \
 		-o "Dir::State::lists=$1/lists" -o "Dir::State::status=$1/status" -o "Dir::Cache=$1/cache" \
-		-o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true -o Acquire::Retries=3 "${@:3}"
+		-o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=true -o Acquire::Retries=3 \
+		-o Acquire::http::Timeout=30 "${@:3}"
 }
 
 # Copy standard input without the passwords that a mirror's URL may hold.

@@ -31,7 +31,8 @@ plain_patch() {
 	mkdir -p -- "$copies"
 	COPIES=$copies awk -f "$KIT/build/lib/place-hunks.awk" "${parts[@]}" >"$copies/names" 2>"$copies/errors" ||
 		die "the patch '${parts[0]}' does not apply to $INTERPRETER $RELEASE" "$(sed -n 1,20p -- "$copies/errors")" \
-			"Use one of these releases, with no other changes to those lines: $(known_releases "$INTERPRETER" | xargs)."
+			"Use one of these releases, with no other changes to those lines: $(known_releases "$INTERPRETER" | xargs)." \
+			${MISFIT_ADVICE:+"$MISFIT_ADVICE"}
 	context=$(sed -n 's/^Context-Lines: \([0-9]*\).*/\1/p' -- "${parts[0]}")
 	while IFS= read -r to; do file_diff "$to" "$copies/$((++count))" "$context"; done <"$copies/names"
 	remove_tree "$copies"

@@ -3,7 +3,7 @@
 
 SPEC='' SOURCE='' SHA256='' PREFIX_OPTION='' DESTDIR_OPTION='' NAME='' DTRACE_OPTION='' OUTDIR=''
 STOCK='' STATIC='' TEST='' KEEP='' JOBS='' REVISION=1 REFRESH='' NO_FIXES='' SOURCE_ONLY=''
-SUITE='' DEBS=''
+REQUIRE_FIXES='' SUITE='' DEBS=''
 USER_PATCHES=() CONFIGURE_ARGS=()
 
 # set_option OPTION VALUE
@@ -72,6 +72,7 @@ parse_options() {
 		--keep) KEEP=yes ;;
 		--refresh) REFRESH=yes ;;
 		--no-fixes) NO_FIXES=yes ;;
+		--require-fixes) REQUIRE_FIXES=yes ;;
 		--source-only) SOURCE_ONLY=yes ;;
 		-*)
 			[[ -n ${2-} ]] || usage_error "$1 needs a value"

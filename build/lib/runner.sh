@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Running a stage: its log, its progress line, its signals and the report of its failure.
 
-STAGE_PID=''
+STAGE_PID='' LOG_STARTED=''
 AFTER_INTERRUPT='The same command resumes the build.'
 
 # use_work_folder ID: set WORK, which holds a run's files; TREE, the source in it; and LOG.
@@ -21,6 +21,8 @@ empty_work_folder() {
 }
 
 start_log() {
+	[[ -z $LOG_STARTED ]] || return 0
+	LOG_STARTED=yes
 	mkdir -p -- "$LOGS_DIR"
 	: >"$LOG"
 }

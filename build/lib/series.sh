@@ -4,6 +4,9 @@
 # This member of the series is only a header. Its diff is made from the provider files.
 PROVIDERS_PATCH=providers.patch
 
+# A further remedy for a patch that does not apply.
+MISFIT_ADVICE=''
+
 patches_dir() {
 	printf '%s\n' "$KIT/patches/$INTERPRETER"
 }
@@ -68,5 +71,5 @@ apply_patch() {
 			/^Hunk .* succeeded/ { next }
 			/^Hunk / { print file $0; next }
 			{ print }' <<<"$output" | sed -n 1,20p)" \
-		"It was tried with -p${2:-1} and no fuzz: refresh it for this source."
+		"It was tried with -p${2:-1} and no fuzz: refresh it for this source." ${MISFIT_ADVICE:+"$MISFIT_ADVICE"}
 }

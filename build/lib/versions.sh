@@ -7,6 +7,29 @@ version_rows() {
 		awk -v kind="$1" -v language="$2" '$1 == kind && $2 == language { $1 = $2 = ""; print substr($0, 3) }'
 }
 
+# release_row KIND: the columns after those that name this release.
+release_row() {
+	version_rows "$1" "$INTERPRETER" | awk -v release="$RELEASE" '$1 == release { $1 = ""; print substr($0, 2) }'
+}
+
+# Sort version numbers, Debian's too, or lines that start with one.
+newest_first() {
+	gnu sort -Vru -k1,1
+}
+
+# is_newer VERSION OTHER: an empty one is the oldest.
+is_newer() {
+	[[ $1 != "$2" && $(printf '%s\n' "$1" "$2" | newest_first | sed -n 1p) == "$1" ]]
+}
+
+# The date by which upstream's fixes to this minor version end, if it is known. An older one ends no later.
+end_of_life() {
+	local minor date
+	version_rows ends "$INTERPRETER" | newest_first | while read -r minor date; do
+		is_newer "$MINOR" "$minor" || echo "$date"
+	done | tail -n 1
+}
+
 # known_releases LANGUAGE
 known_releases() {
 	version_rows upstream "$1" | awk '{ print $1 }'

@@ -5,7 +5,7 @@ load package/{deb,interpreter} package/image/{contents,root,archive}
 
 # What only a build of the packages can use.
 refuse_build_options() {
-	[[ -z $SOURCE$SHA256$REFRESH$NO_FIXES${USER_PATCHES[*]}${CONFIGURE_ARGS[*]} && $REVISION == 1 ]] ||
+	[[ -z $SOURCE$SHA256$REFRESH$NO_FIXES$REQUIRE_FIXES${USER_PATCHES[*]}${CONFIGURE_ARGS[*]} && $REVISION == 1 ]] ||
 		usage_error '--debs takes packages as they are, so leave out the options for building them'
 }
 
@@ -49,7 +49,7 @@ build_debs() {
 # package_image ARGS...
 package_image() {
 	local file FORMAT=deb
-	parse_options '--outdir --suite --debs --revision --refresh --no-fixes --source --sha256 --patch --keep -j --jobs --' "$@"
+	parse_options '--outdir --suite --debs --revision --refresh --no-fixes --require-fixes --source --sha256 --patch --keep -j --jobs --' "$@"
 	[[ -n $OUTDIR ]] || usage_error 'where to? Give --outdir DIR'
 	JOBS=${JOBS:-$(nproc)}
 	choose_maintainer

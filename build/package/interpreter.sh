@@ -15,8 +15,7 @@ check_package_options() {
 		[[ ! $argument =~ ^(-D|--)prefix(=|$) ]] || usage_error "a package has a prefix of its own, so leave out $argument"
 		[[ ! $argument =~ $NO_PROBES_PATTERN ]] || usage_error "$argument turns the probes off"
 	done
-	[[ -z $REFRESH || -z $NO_FIXES$SOURCE ]] ||
-		usage_error "--refresh gets Debian's fixes, which --no-fixes and --source leave out"
+	check_fixes_options
 }
 
 plan_package() {
@@ -50,13 +49,15 @@ plan_package() {
 prepare_source() {
 	[[ -n $SOURCE_ONLY ]] || stage dependencies
 	[[ -n $SOURCE ]] || stage fetch
-	if [[ -z $SOURCE$NO_FIXES && -n $(release_row suite) ]]; then
+	choose_fixes
+	if should_fetch_fixes; then
 		stage fixes
-		FIELDS[FIXES]="the fixes of Debian's $(<"$WORK/fixes")"
-	else
-		say "$NAME: without Debian's fixes; it has only those of its source and of --patch"
-		FIELDS[FIXES]="none of Debian's fixes"
+		choose_fixes
 	fi
+	report_fixes
+	report_age
+	FIELDS[FIXES]="none of Debian's fixes"
+	[[ -z $FIXES ]] || FIELDS[FIXES]="the fixes of Debian's $(fixes_title "$FIXES")"
 	stage unpack
 	stage series
 }
@@ -88,9 +89,7 @@ stage_series() {
 	local patch count=0 EXPORT=$WORK/patches
 	cp -al -- "$TREE" "$WORK/patched"
 	cd -- "$WORK/patched" || exit
-	debian_fixes | while read -r patch; do
-		export_patch "$WORK/debian/patches/$patch" "debian/${patch//\//-}"
-	done
+	export_fixes
 	export_series probesmith/
 	for patch in "${USER_PATCHES[@]}"; do
 		count=$((count + 1))

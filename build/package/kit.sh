@@ -14,8 +14,8 @@ build_dependencies() {
 plan_package() {
 	local needs=("$FORMAT")
 	[[ -f $SOURCE ]] || usage_error "the kit is packaged from the tarball of 'make dist'; name it with --source"
-	[[ -z $REFRESH$NO_FIXES${USER_PATCHES[*]}${CONFIGURE_ARGS[*]} ]] ||
-		usage_error '--refresh, --no-fixes, --patch and configure arguments are only for an interpreter'
+	[[ -z $REFRESH$NO_FIXES$REQUIRE_FIXES${USER_PATCHES[*]}${CONFIGURE_ARGS[*]} ]] ||
+		usage_error '--refresh, --no-fixes, --require-fixes, --patch and configure arguments are only for an interpreter'
 	[[ -z $SHA256 || $SHA256 == "$(sha256 <"$SOURCE")" ]] ||
 		die "'$SOURCE' has the wrong SHA-256" 'Download it again, or correct --sha256.'
 	[[ -z $SOURCE_ONLY ]] || needs=("${SOURCE_TOOLS[@]}")

@@ -3,16 +3,15 @@
 
 # "ORIGIN FILE SHA-256" for each tarball that would do, best first.
 tarball_candidates() {
-	local origin
 	if [[ -n $SHA256 ]]; then
 		echo "debian $(debian_package)_$RELEASE.orig.tar.xz $SHA256"
 		printf "upstream $INTERPRETER-$RELEASE.tar.%s $SHA256\n" gz xz bz2
 		return
 	fi
-	for origin in debian upstream; do
-		version_rows "$origin" "$INTERPRETER" |
-			awk -v origin="$origin" -v release="$RELEASE" '$1 == release { print origin, $2, $3 }'
-	done
+	release_row debian | sed 's/^/debian /'
+	# A release that came as a security update is in that archive alone, until Debian's next point release.
+	[[ $(release_row suite) != *-security* ]] || release_row debian | sed 's/^/debian-security /'
+	release_row upstream | sed 's/^/upstream /'
 }
 
 debian_package() {
@@ -22,9 +21,10 @@ debian_package() {
 # tarball_url ORIGIN FILE: fails if that origin is not available here.
 tarball_url() {
 	local site
-	if [[ $1 == debian ]]; then
-		site=$(debian_mirror) || return
-		site+=/pool/main/${INTERPRETER:0:1}/$(debian_package)
+	if [[ $1 == debian* ]]; then
+		site=$(suite_mirror "$1") || return
+		if [[ $1 == debian ]]; then site+=/pool; else site+=/pool/updates; fi
+		site+=/main/${INTERPRETER:0:1}/$(debian_package)
 	else
 		site=${PROBESMITH_UPSTREAM_MIRROR:-$(version_rows site "$INTERPRETER")}
 		[[ $site != none ]] || return
@@ -35,7 +35,7 @@ tarball_url() {
 
 # download ORIGIN URL FILE
 download() {
-	if [[ $1 == debian ]]; then
+	if [[ $1 == debian* ]]; then
 		debian_download "$2" "$3"
 	elif have curl; then
 		curl --fail --silent --show-error --location --connect-timeout 30 --speed-time 60 \
@@ -65,7 +65,7 @@ stage_fetch() {
 	candidates=$(tarball_candidates)
 
 	while read -r origin file sum; do
-		[[ -f $DOWNLOADS_DIR/$file ]] || continue
+		[[ -f $DOWNLOADS_DIR/$file && $origin != debian-security ]] || continue
 		problem=$(hash_problem "$DOWNLOADS_DIR/$file" "$sum")
 		[[ -n $problem ]] || { use_cached "$file" && return; }
 		problems+=("$DOWNLOADS_DIR/$file: $problem")

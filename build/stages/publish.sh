@@ -2,7 +2,15 @@
 # Stage: put the staged install at TARGET. It is completed beside TARGET and then renamed, so that
 # TARGET is always one whole install.
 
-# Stop unless TARGET is free, or is an earlier install of this name.
+# supersedes NAME: the same command made that build, when its SPEC stood for an older release.
+supersedes() {
+	local older=${1#"$INTERPRETER@"}
+	older=${older%"${STOCK:+-stock}"}
+	[[ -z $SOURCE && $SPEC != *"$RELEASE" && $NAME == "$INTERPRETER@$RELEASE${STOCK:+-stock}" &&
+		$1 == "$INTERPRETER@$older${STOCK:+-stock}" && $older =~ ^"$MINOR".[0-9]+$ ]] && is_newer "$RELEASE" "$older"
+}
+
+# Stop unless TARGET is free, or holds an install that this one is meant to replace.
 require_own_target() {
 	local owner remedy='Choose another --prefix, such as a new folder inside it.'
 	[[ -e $TARGET ]] || return 0
@@ -10,7 +18,7 @@ require_own_target() {
 	if has_manifest "$TARGET"; then
 		require_manifest "$TARGET"
 		owner=$(manifest_values "$TARGET" name)
-		[[ $(name_id "$owner") == "$(name_id "$NAME")" ]] || ! is_installed "$TARGET" ||
+		[[ $(name_id "$owner") == "$(name_id "$NAME")" ]] || ! is_installed "$TARGET" || supersedes "$owner" ||
 			die "the prefix '$TARGET' holds the build '$owner'" \
 				"Choose another --prefix, or first run 'probesmith remove $owner'."
 	elif [[ ! -r $TARGET || -n $(ls -A -- "$TARGET") ]]; then
@@ -32,6 +40,8 @@ manifest_facts() {
 	echo "tested ${TEST:-no}"
 	echo "key $INSTALL_KEY"
 	echo "source $(<"$WORK/origin")"
+	[[ -n $FIXES ]] || echo "unfixed $UNFIXED"
+	[[ -z $FIXES ]] || printf '%s\n' "fixes $FIXES_ID" "$(<"$WORK/fixes")" | sed '/^$/d'
 	build_inputs
 	for argument in "${CONFIGURE[@]:2}"; do echo "flag $argument"; done
 }
@@ -94,12 +104,21 @@ recover_target() {
 	[[ -e $TARGET || ! -d $(beside "$TARGET" old) ]] || mv -- "$(beside "$TARGET" old)" "$TARGET"
 }
 
+# retire_name NAME: it no longer stands for what TARGET holds.
+retire_name() {
+	[[ -n $1 && $(name_id "$1") != "$(name_id "$NAME")" ]] || return 0
+	[[ $(registered_prefix "$1") != "$TARGET" ]] || rm -- "$NAMES_DIR/$(name_id "$1")"
+	note "it replaces $1"
+}
+
 stage_publish() {
+	local earlier=''
 	manifest_facts | write_manifest "$STAGED"
 	mkdir -p -- "$(dirname -- "$TARGET")"
 	lock_prefix "$TARGET"
 	recover_target
 	require_own_target
+	! is_installed "$TARGET" || earlier=$(manifest_values "$TARGET" name)
 
 	INCOMING=$(beside "$TARGET" new)
 	OUTGOING=$(beside "$TARGET" old)
@@ -114,4 +133,5 @@ stage_publish() {
 	else
 		mv -- "$INCOMING" "$TARGET"
 	fi
+	retire_name "$earlier"
 }

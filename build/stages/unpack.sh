@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Stage: make TREE, a writable copy of the source. A tarball is checked whole before any of it is used.
 
-# unpack_tarball FILE DIRECTORY
+# unpack_tarball FILE DIRECTORY NAME-FILE: the last gets the name that the folder had in the tarball.
 unpack_tarball() {
 	local tar=$WORK/source.tar output
 	check_dependencies "$(decompressor "$1")"
@@ -10,7 +10,7 @@ unpack_tarball() {
 		[[ $output != *'No space left'* ]] || die "$output"
 		refuse_archive "$1" "$output"
 	fi
-	check_tar "$tar" "$1" >"$WORK/top-folder" || { rm -f -- "$tar" && exit 1; }
+	check_tar "$tar" "$1" >"$3" || { rm -f -- "$tar" && exit 1; }
 	mkdir -- "$WORK/unpacked"
 	run gnu tar --force-local --no-same-owner --no-same-permissions -xf "$tar" -C "$WORK/unpacked"
 	rm -- "$tar"
@@ -27,7 +27,7 @@ stage_unpack() {
 		gnu tar -C "$SOURCE" --exclude=./.git -cf - . | gnu tar -C "$TREE" --no-same-owner -xf -
 		echo "$SOURCE_SHA256 $SOURCE" >"$WORK/origin"
 	else
-		unpack_tarball "$archive" "$TREE"
+		unpack_tarball "$archive" "$TREE" "$WORK/top-folder"
 		echo "$(sha256 <"$archive") ${archive##*/}" >"$WORK/origin"
 	fi
 	chmod -R u+w -- "$TREE"

@@ -132,3 +132,37 @@ load fixture
 	probesmith remove old
 	[[ ! -e $prefix ]]
 }
+
+# relink FLAGS...: as if the installed library had been linked with these.
+relink() {
+	cc -shared -fPIC -xc /dev/null -xnone -Wl,--no-as-needed "$@" -o "$DEFAULT-stock/lib/libperl.so"
+}
+
+@test 'an install whose library path has gone stale is built again, from the start' {
+	local folder
+	probesmith build perl --stock --keep
+	for folder in "$HERE/gone" "$PROBESMITH_HOME/trees/perl-5.40.1-stock/source"; do
+		relink "-Wl,-rpath,$HERE:$folder"
+		run -0 probesmith build perl --stock --keep
+		assert_contains "$output" "is built again, since it looks for libraries in '$folder'" ': configure'
+		assert_equal "$(greeting perl-stock)" stock
+	done
+}
+
+@test 'so is one whose library has gone, but not one with a folder that the user asked for' {
+	export LDFLAGS=-Wl,-rpath,$HERE/later
+	probesmith build perl --stock
+	cc -shared -xc /dev/null -o libother.so
+	relink "$LDFLAGS" "-Wl,-rpath,$HERE" -L. -lother
+	run -0 probesmith build perl --stock
+	assert_contains "$output" 'is up to date'
+	rm libother.so
+	run -0 probesmith build perl --stock
+	assert_contains "$output" 'is built again, since it needs libother.so'
+}
+
+@test 'an install under --destdir is not stale for being away from its prefix' {
+	probesmith build perl --stock --prefix /opt/probed --destdir 'a root'
+	run -0 probesmith build perl --stock --prefix /opt/probed --destdir 'a root'
+	assert_contains "$output" 'is up to date'
+}

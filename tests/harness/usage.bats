@@ -51,6 +51,8 @@ only_programs() {
 		build perl -- -Uusedtrace|only a --stock build
 		build ruby -- --disable-dtrace|only a --stock build
 		build perl -- -Dprefix=/x|give the prefix with --prefix
+		build perl --refresh --no-fixes|leave out
+		build perl --require-fixes --source .|leave out
 		list x|no arguments
 		prefix|one NAME
 		exec|takes a NAME

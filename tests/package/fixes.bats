@@ -70,19 +70,56 @@ source_package() {
 		$'Debian\'s perl 5.40.1-2\n'
 }
 
-@test 'an archive with an unknown signature gives no fixes, and then no package' {
+@test 'what was passed over is said again by each run that uses the cache' {
 	use_archive
-	rm -r "$FIXES"
-	APT_CONFIG=/dev/null run -1 source_package
-	assert_contains "$output" NO_PUBKEY "cannot get Debian's fixes" --no-fixes
-	[[ ! -e out ]]
+	rm site/debian-security/pool/*
+	source_package --refresh
+	run -0 probesmith build perl --stock
+	assert_contains "$output" $'Debian\'s perl 5.40.1-2\n' 'lists 5.40.1-2+deb1u10 but did not deliver'
 }
 
-@test 'with no archive and no cache, only --no-fixes makes a package' {
+@test 'a build fetches the fixes once, and again for --refresh' {
+	use_archive
 	rm -r "$FIXES"
-	run -1 source_package
-	assert_contains "$output" "$FIXES" --no-fixes
+	run -0 probesmith build perl --stock
+	assert_contains "$output" "Debian's perl 5.40.1-2+deb1u10"
+	assert_equal "$(greeting perl-stock)" fixed
+	publish site/debian-security stable-security 2+deb1u11
+	run -0 probesmith build perl --stock
+	assert_equal "$(stages "$output")" ''
+	run -0 probesmith build perl --stock --refresh
+	assert_contains "$output" "Debian's perl 5.40.1-2+deb1u11" 'is installed'
+}
+
+# assert_unfixed_package TEXT...: one is made, with a warning that has these words.
+assert_unfixed_package() {
 	greeting_patch "$KIT/patches/perl/greeting.patch" stock patched
-	source_package --no-fixes
+	local said
+	said=$(source_package 2>&1) || fail "$said"
+	assert_contains "$said" "warning: cannot get Debian's fixes" "$FIXES" "$@"
 	assert_contains "$(tar -xOf out/*.debian.tar.xz debian/changelog)" "none of Debian's fixes"
+}
+
+@test 'an archive with an unknown signature gives no fixes' {
+	use_archive
+	rm -r "$FIXES"
+	APT_CONFIG=/dev/null assert_unfixed_package NO_PUBKEY
+}
+
+@test 'an archive whose every revision is of a later tarball does not stop a package' {
+	rm -r "$FIXES"
+	publish site/debian stable 9 /dev/null
+	publish site/debian-security stable-security 9+deb1u1 /dev/null
+	serve site
+	PROBESMITH_DEBIAN_MIRROR=$SERVER/debian assert_unfixed_package 'moved on to 5.40.1-9+deb1u1'
+}
+
+@test 'nor does a machine with no archive, unless the fixes are required' {
+	rm -r "$FIXES"
+	run -1 source_package --require-fixes
+	assert_contains "$output" "cannot get Debian's fixes"
+	[[ ! -e out ]]
+	assert_unfixed_package 'no Debian mirror'
+	run -0 source_package --no-fixes
+	refute_contains "$output" warning
 }

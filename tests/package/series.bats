@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # For every supported version, against Debian's real source: the exported series applies after Debian's
-# own, and so does the series of our packages.
+# own, and after those of Debian's fixes that builds and packages take.
 
 load ../helpers/common
 
@@ -29,10 +29,10 @@ push_debian_series() {
 	done <debian/names
 }
 
-# check_series LANGUAGE MINOR
+# check_series LANGUAGE RELEASE
 check_series() {
 	local patch from to
-	"$PROBESMITH" package rpm "$1@$2" --source-only --outdir package
+	"$PROBESMITH" package rpm "$1@$2" --source-only --require-fixes --outdir package
 	"$PROBESMITH" patches "$1@$2" --outdir patches
 	for patch in patches/*.patch; do
 		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*Author:\ .*Last-Update:\  ]] ||
@@ -41,8 +41,8 @@ check_series() {
 
 	mkdir source
 	cd source || return
-	tar --strip-components=1 -xf "$PROBESMITH_HOME/downloads/$1"*_"$2".*.orig.tar.xz
-	tar -xf "$(printf '%s\n' "$PROBESMITH_HOME/downloads/debian/$1-$2".*/*.xz | sort -V | tail -n 1)"
+	tar --strip-components=1 -xf "$PROBESMITH_HOME/downloads/$1"*_"$2".orig.tar.xz
+	tar -xf "$(printf '%s\n' "$PROBESMITH_HOME/downloads/debian/$1-$2"/*.xz | sort -V | tail -n 1)"
 	chmod -R u+w .
 	push_debian_series
 	QUILT_PATCHES=../patches quilt --quiltrc - push -aq --fuzz=0
@@ -58,38 +58,42 @@ check_series() {
 
 @test 'every supported version has a test here' {
 	local supported
-	supported=$("$PROBESMITH" build --help | sed -n 's/^Supported: //p' | sed -E 's/@([0-9]+\.[0-9]+)\.[0-9]+/ \1/g')
+	supported=$("$PROBESMITH" build --help | sed -n 's/^Supported: //p' | tr @ ' ')
 	assert_equal "$(sed -n 's/^\tcheck_series //p' "$BATS_TEST_FILENAME" | xargs)" "$supported"
 }
 
-@test 'perl 5.32' {
-	check_series perl 5.32
+@test 'perl 5.32.1' {
+	check_series perl 5.32.1
 }
 
-@test 'perl 5.36' {
-	check_series perl 5.36
+@test 'perl 5.36.0' {
+	check_series perl 5.36.0
 }
 
-@test 'perl 5.40' {
-	check_series perl 5.40
+@test 'perl 5.40.1' {
+	check_series perl 5.40.1
 }
 
-@test 'perl 5.42' {
-	check_series perl 5.42
+@test 'perl 5.42.3' {
+	check_series perl 5.42.3
 }
 
-@test 'ruby 2.7' {
-	check_series ruby 2.7
+@test 'ruby 2.7.4' {
+	check_series ruby 2.7.4
 }
 
-@test 'ruby 3.1' {
-	check_series ruby 3.1
+@test 'ruby 3.1.2' {
+	check_series ruby 3.1.2
 }
 
-@test 'ruby 3.3' {
-	check_series ruby 3.3
+@test 'ruby 3.3.14' {
+	check_series ruby 3.3.14
 }
 
-@test 'ruby 3.4' {
-	check_series ruby 3.4
+@test 'ruby 3.3.8' {
+	check_series ruby 3.3.8
+}
+
+@test 'ruby 3.4.5' {
+	check_series ruby 3.4.5
 }
