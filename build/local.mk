@@ -24,6 +24,7 @@ nobase_dist_pkgdata_DATA += \
 	build/lib/fixes.sh \
 	build/lib/installs.sh \
 	build/lib/manifest.sh \
+	build/lib/nearby.sh \
 	build/lib/options.sh \
 	build/lib/place-hunks.awk \
 	build/lib/places.sh \
@@ -75,6 +76,7 @@ nobase_dist_pkgdata_DATA += \
 	build/package/recipe/perl.sh \
 	build/package/recipe/ruby.sh \
 	build/package/rpm.sh \
+	build/stages/cases.sh \
 	build/stages/compile.sh \
 	build/stages/dependencies.sh \
 	build/stages/exchange.c \
@@ -93,6 +95,7 @@ harness_tests = \
 	tests/harness/failures.bats \
 	tests/harness/fixes.bats \
 	tests/harness/installs.bats \
+	tests/harness/nearby.bats \
 	tests/harness/patches.bats \
 	tests/harness/patch-tree.bats \
 	tests/harness/placing.bats \
@@ -102,6 +105,26 @@ harness_tests = \
 	tests/harness/sources.bats \
 	tests/harness/usage.bats
 QUICK_TESTS += $(harness_tests)
+INTERPRETER_TESTS += tests/harness/cases.bats
+
+# What `probesmith build --series` runs on the interpreter that it has made.
+shipped_cases = \
+	tests/perl/metered-cases.pl \
+	tests/perl/cases/*.pl \
+	tests/ruby/cases/*.rb \
+	tests/ruby/support/cases.rb \
+	tests/ruby/support/copy.rb \
+	tests/ruby/support/recorder.rb \
+	tests/ruby/support/traced.rb
+
+install-data-local:
+	cd $(top_srcdir) && for file in $(shipped_cases); do \
+		$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)/$${file%/*}" && \
+		$(INSTALL_DATA) "$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit; \
+	done
+
+uninstall-local:
+	cd $(top_srcdir) && for file in $(shipped_cases); do rm -f "$(DESTDIR)$(pkgdatadir)/$$file"; done
 
 # These run make or replace an install, so they take their turns after the others.
 kit_tests = tests/kit/builds.bats tests/kit/demo.bats tests/kit/install.bats tests/kit/package.bats
@@ -133,6 +156,8 @@ EXTRA_DIST += \
 	build/deps \
 	$(harness_tests) \
 	$(kit_tests) \
+	tests/harness/cases.bats \
+	tests/perl/metered-cases.pl \
 	tests/harness/fixture \
 	tests/harness/fixture.bash \
 	tests/harness/manifest-1 \

@@ -2,7 +2,7 @@
 # probesmith build: plan a build, and run the stages that it still needs.
 
 load lib/{options,source,archive,series,export,strip-level,deps,dtrace,debian,fixes,runner,tapset,staleness,plan} \
-	stages/{dependencies,fetch,fixes,unpack,patch,compile,stage,publish}
+	stages/{dependencies,fetch,fixes,unpack,patch,compile,stage,cases,publish}
 
 usage() {
 	cat <<'END'
@@ -12,6 +12,7 @@ Build, verify and install a Perl or Ruby with probes, and with the fixes of Debi
 SPEC is perl, ruby, perl@5.36 or ruby@3.3.14.
 
   --source TARBALL|DIR  build this source, which is never modified
+  --series MINOR        try that version's patches on a source whose own version has none
   --sha256 HEX          the tarball's hash; needed to download an unlisted release
   --patch FILE          apply this too, after ours (repeatable)
   --refresh             ask Debian's archive for newer fixes than those in the cache
@@ -90,11 +91,12 @@ run_stages() {
 	[[ -z $TEST ]] || resumable test
 	stage stage
 	[[ -n $STOCK ]] || stage verify
+	[[ -z $SERIES_MINOR ]] || stage cases
 	stage publish
 }
 
 main() {
-	local options=(--source --sha256 --patch --refresh --no-fixes --require-fixes --prefix --destdir --name
+	local options=(--source --series --sha256 --patch --refresh --no-fixes --require-fixes --prefix --destdir --name
 		--stock --static --dtrace --test --keep -j --jobs --)
 	clean_environment
 	parse_options "${options[*]}" "$@"

@@ -5,13 +5,14 @@ load lib/options lib/source lib/archive lib/{series,export} lib/deps lib/debian 
 
 usage() {
 	cat <<'END'
-Usage: probesmith patches SPEC [--outdir DIR] [--source TARBALL|DIR] [--sha256 HEX]
+Usage: probesmith patches SPEC [--outdir DIR] [--source TARBALL|DIR] [--sha256 HEX] [--series MINOR]
 
 Print our changes to an interpreter as one stream for 'patch -p1'. One of the patches adds
 the provider files, so the result needs nothing else. It is made against the source, which is
 fetched as for a build.
 
-  --outdir DIR  write a quilt series into DIR instead, which must be new or empty
+  --outdir DIR    write a quilt series into DIR instead, which must be new or empty
+  --series MINOR  try that version's patches on a source whose own version has none
 END
 }
 
@@ -37,7 +38,7 @@ write_outdir() {
 
 main() {
 	clean_environment
-	parse_options '--outdir --source --sha256' "$@"
+	parse_options '--outdir --source --series --sha256' "$@"
 	choose_release "$SPEC"
 	load "lang/$INTERPRETER"
 	[[ -z $OUTDIR ]] || require_free_outdir

@@ -72,6 +72,7 @@ export_user_patch() {
 # export_series [FOLDER/]: our patches, the provider files among them.
 export_series() {
 	local name
+	[[ -z $SERIES_MINOR ]] || require_series_fits
 	series_patches | while IFS= read -r name; do
 		plain_patch "$name" >"$WORK/$name"
 		# The source may have the provider files already, and patch(1) refuses a header alone.

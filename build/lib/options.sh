@@ -3,7 +3,7 @@
 
 SPEC='' SOURCE='' SHA256='' PREFIX_OPTION='' DESTDIR_OPTION='' NAME='' DTRACE_OPTION='' OUTDIR=''
 STOCK='' STATIC='' TEST='' KEEP='' JOBS='' REVISION=1 REFRESH='' NO_FIXES='' SOURCE_ONLY=''
-REQUIRE_FIXES='' SUITE='' DEBS=''
+REQUIRE_FIXES='' SERIES_MINOR='' SUITE='' DEBS=''
 USER_PATCHES=() CONFIGURE_ARGS=()
 
 # set_option OPTION VALUE
@@ -42,6 +42,10 @@ set_option() {
 	--debs)
 		[[ -d $2 && -r $2 ]] || die "--debs: cannot read the folder '$2'" "Give the --outdir of 'probesmith package deb'."
 		DEBS=$(absolute "$2")
+		;;
+	--series)
+		[[ $2 =~ ^[0-9]+\.[0-9]+$ ]] || usage_error "--series takes a minor version, such as 5.36 or 3.3, not '$2'"
+		SERIES_MINOR=$2
 		;;
 	--prefix) PREFIX_OPTION=$(gnu realpath -ms -- "$2") ;;
 	--destdir) DESTDIR_OPTION=$(absolute "$2") ;;
@@ -87,4 +91,5 @@ parse_options() {
 		shift
 	done
 	[[ -n $SPEC ]] || usage_error 'which interpreter? Give a SPEC, such as perl or ruby@3.3'
+	[[ -z $SERIES_MINOR || -n $SOURCE ]] || usage_error '--series is for the source of another version; give that with --source'
 }

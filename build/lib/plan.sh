@@ -1,9 +1,10 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2153
 # What a build is made from, and how much of it an earlier run has done already.
 
 # What goes into the tree besides the source, as manifest lines.
 build_inputs() {
 	local name file variable
+	[[ -z $SERIES_MINOR ]] || echo "series $SERIES_MINOR"
 	for name in "${SERIES[@]}"; do
 		[[ $name == "$PROVIDERS_PATCH" ]] || patch_parts "$name" | while IFS= read -r file; do
 			echo "patch $(sha256 <"$(patches_dir)/$file") $file"

@@ -11,9 +11,9 @@ patches_dir() {
 	printf '%s\n' "$KIT/patches/$INTERPRETER"
 }
 
-# This minor version and the newer ones, newest first.
+# The minor version whose series is used, and the newer ones, newest first.
 minors_down_to_ours() {
-	known_minors "$INTERPRETER" | awk -v minor="$MINOR" '!past { print } $0 "" == minor "" { past = 1 }'
+	known_minors "$INTERPRETER" | awk -v minor="${SERIES_MINOR:-$MINOR}" '!past { print } $0 "" == minor "" { past = 1 }'
 }
 
 # patch_parts NAME: the files under patches_dir that make up a patch for this version. Each version's

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2153
 # Which source a command means: the release, and a hash that stands for its contents.
 
+load lib/nearby
+
 SOURCE_SHA256=''
 
 # A directory's hash covers the names, links and contents of all that would be copied.
@@ -68,5 +70,6 @@ identify_source() {
 	[[ ${SPEC_RELEASE:-$release} == "$release" && ${SPEC_MINOR:-${release%.*}} == "${release%.*}" ]] ||
 		die "'$SOURCE' holds $INTERPRETER $release, not $SPEC" "Ask for $INTERPRETER@$release."
 	choose_release "$INTERPRETER@$release"
+	choose_series
 	[[ ! -d $SOURCE ]] || SOURCE_SHA256=$(hash_directory "$SOURCE")
 }

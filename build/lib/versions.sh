@@ -75,15 +75,17 @@ parse_spec() {
 # refuse_version WHAT
 refuse_version() {
 	die "$1 is not supported" "Supported: $(supported_specs)," \
-		'and other releases of those minor versions with --source or --sha256.'
+		'and other releases of those minor versions with --source or --sha256.' \
+		'With --source, a build can also try the patches of the nearest version.'
 }
 
-# choose_release SPEC: set INTERPRETER, RELEASE and MINOR, or stop. A stock build needs no series.
+# choose_release SPEC: set INTERPRETER, RELEASE and MINOR, or stop. A stock build needs no series, and
+# identify_source judges the version of a --source.
 choose_release() {
 	parse_spec "$1" || refuse_version "'$1'"
 	INTERPRETER=$SPEC_LANGUAGE
 	RELEASE=${SPEC_RELEASE:-$(default_release "$INTERPRETER" "$SPEC_MINOR")}
 	MINOR=${RELEASE%.*}
-	[[ -n $RELEASE && -n $(default_release "$INTERPRETER" "$MINOR") ]] || refuse_version "$1"
+	[[ -n ${SOURCE-} || (-n $RELEASE && -n $(default_release "$INTERPRETER" "$MINOR")) ]] || refuse_version "$1"
 	[[ -n ${STOCK-} || -f $(series_file "$INTERPRETER") ]] || refuse_version "$1"
 }

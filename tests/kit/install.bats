@@ -36,6 +36,7 @@ need_checkout() {
 	need_checkout
 	local file missing=()
 	list_tracked patches providers examples build/{commands,lang,lib,package,stages,trial} \
+		tests/perl/metered-cases.pl 'tests/perl/cases/*.pl' tests/ruby/cases \
 		':!*.mk' ':!*/.*' ':!build/lib/bootstrap.sh' ':!build/lib/write-patches.pl'
 	while read -r file; do
 		cmp -s "$TOP_SRCDIR/$file" "$PREFIX_DIR/share/probesmith/$file" || missing+=("$file")
