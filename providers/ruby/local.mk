@@ -50,8 +50,8 @@ EXTRA_DIST += \
 	tests/ruby/support
 
 # These targets build interpreters of their own, and take minutes to hours.
-RUBY_RELEASES = 2.7.4 3.1.2 3.3.8 3.4.5
-RUBY_BENCH_RELEASE = 3.3.8
+RUBY_RELEASES = 2.7.4 3.1.2 3.3.14 3.4.5
+RUBY_BENCH_RELEASE = 3.3.14
 ruby_tool = PROBESMITH='$(abs_top_builddir)/probesmith'
 
 .PHONY: check-ruby-matrix check-ruby-builds bench-ruby-idle

@@ -14,7 +14,7 @@ setup() {
 
 @test 'the demo follows a running Perl, and meters both languages' {
 	run -0 "$TOP_SRCDIR/build/demo"
-	assert_contains "$output" 'perl@5.40.1 is up to date' 'ruby@3.3.8 is up to date' \
+	assert_contains "$output" 'perl@5.40.1 is up to date' 'ruby@3.3.14 is up to date' \
 		$'hello\n-> foo (-e:1)\n<- foo (-e:1)\nworld\n-> foo (-e:1)\n<- foo (-e:1)\n' Pod::Simple class_changed
 	refute_contains "$output" skipped
 }

@@ -31,7 +31,7 @@ from_tarball() {
 	apt_install from-tarball "${needs[@]}"
 	as user from-tarball sh -ec 'mkdir kit; tar -C kit --strip-components=1 -xf /shared/dist/*'
 	install_from from-tarball kit
-	as user from-tarball probesmith build ruby -j "$JOBS" --prefix .rbenv/versions/3.3.8-sondé -- optflags=-O0
+	as user from-tarball probesmith build ruby -j "$JOBS" --prefix .rbenv/versions/3.3.14-sondé -- optflags=-O0
 }
 
 from_git() {
@@ -58,14 +58,14 @@ from_git() {
 }
 
 @test 'from the tarball: a Ruby whose prefix is not ASCII, that rbenv runs, and that builds a gem' {
-	local ruby=/home/user/.rbenv/versions/3.3.8-sondé/bin/ruby
+	local ruby=/home/user/.rbenv/versions/3.3.14-sondé/bin/ruby
 	once from-tarball from_tarball
 	assert_traces from-tarball ruby "$ruby"
 	assert_builds_extension user from-tarball ruby "$ruby"
 	as user from-tarball env LC_ALL=C "$ruby" -ropenssl -rrake -e ''
 	apt_install from-tarball rbenv
-	assert_contains "$(as user from-tarball rbenv versions)" 3.3.8-sondé
-	assert_equal "$(as user from-tarball env RBENV_VERSION=3.3.8-sondé rbenv exec ruby -e 'print RbConfig.ruby')" "$ruby"
+	assert_contains "$(as user from-tarball rbenv versions)" 3.3.14-sondé
+	assert_equal "$(as user from-tarball env RBENV_VERSION=3.3.14-sondé rbenv exec ruby -e 'print RbConfig.ruby')" "$ruby"
 }
 
 @test 'from a git clone: a Perl in the folder of plenv' {

@@ -4,7 +4,7 @@
 load ../../helpers/common
 load ../support/ruby
 
-RUBY_RELEASE=3.3.8
+RUBY_RELEASE=3.3.14
 
 # All the counters of the inline caches are in vm.c.
 setup_file() {
