@@ -34,8 +34,13 @@ add_foreign_options() {
 	[[ $(uname -m) != x86_64 ]] || flags+=' -fcf-protection'
 	OPTIONS+=(--nodeps --define "_dbpath $WORK/rpm/db" --define "optflags $flags"
 		--define 'build_ldflags -Wl,-z,relro -Wl,-z,now' --define '_binary_payload w6.xzdio'
-		--define '__brp_strip %{nil}' --define '__brp_strip_comment_note %{nil}' --define '__brp_elfperms %{nil}'
-		--define $'install %{debug_package}\\\n%%install\\\n%{nil}')
+		--define '__brp_strip %{nil}' --define '__brp_strip_comment_note %{nil}' --define '__brp_elfperms %{nil}')
+	if [[ $(rpmbuild --version) =~ \ 4\.1?[0-9]\. ]]; then
+		OPTIONS+=(--define $'install %{debug_package}\\\n%%install\\\n%{nil}')
+	else
+		# From 4.20 rpm adds that package itself.
+		OPTIONS+=(--define '_enable_debug_packages 1')
+	fi
 	# This script asks for sh, but compresses no manual page unless that is bash.
 	OPTIONS+=(--define '__brp_compress bash %{_rpmconfigdir}/brp-compress %{_prefix}')
 }
