@@ -26,9 +26,10 @@ bootstrap() {
 	local mode=unshare
 	((EUID != 0)) || may_trace || mode=root
 	cd -- "$WORK" || exit
-	# The settings may hold passwords, so they are not arguments.
-	run mmdebstrap "--mode=$mode" '--setup-hook=upload apt.conf /etc/apt/apt.conf.d/99mmdebstrap' "${@:2}" \
-		"$SUITE" "$1" - <sources.list 2>&1 | hide_passwords | tee bootstrap.out
+	# The settings may hold passwords, so they are not arguments. HOME may hold settings for dpkg.
+	# mmdebstrap passes its next free descriptors to sh, which takes none above 9.
+	HOME=/nonexistent run mmdebstrap "--mode=$mode" '--setup-hook=upload apt.conf /etc/apt/apt.conf.d/99mmdebstrap' "${@:2}" \
+		"$SUITE" "$1" - <sources.list 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- | hide_passwords | tee bootstrap.out
 }
 
 # The lines in which apt or mmdebstrap said what went wrong.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The tracer in the service's own container.
-# shellcheck disable=SC2034 # container.bash reads these variables.
+# shellcheck disable=SC2030,SC2031,SC2034 # Each test sets these for container.bash.
 
 load ../container
 

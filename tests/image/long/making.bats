@@ -4,6 +4,8 @@
 
 load ../container
 
+MAKE=("$TOP_BUILDDIR/probesmith-static" package image "$SPEC" --debs "$IMAGE/out" --suite trixie --outdir)
+
 setup_file() {
 	[[ $LANGUAGE_NAME == perl ]] || skip 'only for Perl'
 	export SOURCE_DATE_EPOCH=1750000000
@@ -23,27 +25,29 @@ as_builder() {
 	unshare --mount sh -c 'mount --bind etc /etc && exec "$@"' - "${AS_USER[@]}" "$@"
 }
 
-@test 'root, and an ordinary user behind a private mirror and proxy, make the same image of Debian 13' {
-	local make=("$TOP_BUILDDIR/probesmith-static" package image "$SPEC" --debs "$IMAGE/out" --suite trixie --outdir)
-	PROBESMITH_HOME=$PWD/root-home "${make[@]}" by-root
-
+@test 'an ordinary user behind a private mirror and proxy makes an image of Debian 13 that names neither' {
 	perl "$TOP_SRCDIR/tests/image/proxy.pl" "$(mirror_of trixie)" "$(mirror_of trixie-security)" >port 3>&- &
 	PID=$!
 	wait_until test -s port
 	echo "Acquire::http::Proxy::mirror.invalid \"http://me:sesame@127.0.0.1:$(<port)\";" >apt.conf
 	as_builder env "APT_CONFIG=$PWD/apt.conf" PROBESMITH_DEBIAN_MIRROR=http://mirror.invalid/debian \
-		"PROBESMITH_HOME=$PWD/user-home" "${make[@]}" 'by user é'
-	assert_contains "$(cat user-home/logs/*)" 'Debian' mirror.invalid
+		"PROBESMITH_HOME=$PWD/user-home" "${MAKE[@]}" 'by user é'
 	refute_contains "$(cat user-home/logs/*)" sesame
 	teardown
-	cmp by-root/*.oci.tar 'by user é'/*.oci.tar
+	cat 'by user é'/*.oci.tar | sha256sum >"$IMAGE/by-user"
 
 	mkdir layout
-	tar -C layout -xf by-root/*.oci.tar
+	tar -C layout -xf 'by user é'/*.oci.tar
 	umoci unpack --image "layout:$(umoci list --layout layout)" bundle
+	run -1 grep -rlE 'mirror\.invalid|me:sesame' bundle/rootfs/{etc,root,var}
 	MOUNTS[1]=$PWD/bundle/rootfs
 	assert_contains "$(rootful cat /etc/os-release /etc/apt/sources.list)" 'Linux 13' 'trixie-security main'
 	assert_starts_service rootful probesmith
+}
+
+@test 'root makes that same image from the mirror itself, byte for byte' {
+	PROBESMITH_HOME=$PWD/home "${MAKE[@]}" out
+	assert_equal "$(cat out/*.oci.tar | sha256sum)" "$(<"$IMAGE/by-user")"
 }
 
 @test 'an ordinary user with no subordinate ids is told what to set up' {
