@@ -6,6 +6,7 @@ nobase_dist_doc_DATA = \
 	LICENSE \
 	README.md \
 	docs/guides/building.md \
+	docs/guides/containers.md \
 	docs/guides/examples.md \
 	docs/guides/packaging-debian.md \
 	docs/guides/packaging.md \
