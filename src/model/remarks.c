@@ -47,6 +47,8 @@ static const char *const notes[][2] = {
 	{"killed", "processes were killed by a signal during the trace"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
+	{"thinned", "times only the thread with Ruby's lock was sampled, to keep the cost down, so "
+		    "wall time rests on fewer samples"},
 	{"shared_core", "samples were taken from the target's own core, so on a busy machine "
 			"shares of CPU time are less sure"},
 	{NULL, "a later probesmith can explain this"},

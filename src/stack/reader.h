@@ -31,6 +31,7 @@ struct ps_stacks {
 	struct ps_witness *witnesses;
 	size_t witness_count;
 	uint64_t listed_ns;
+	uint64_t lock; /* where the main lock names the thread that holds it; 0 if there is none */
 
 	/* For samples: see sample.c. */
 	struct ps_shot shot;

@@ -15,17 +15,20 @@ static uint64_t next_node(struct ps_stacks *stacks, uint64_t head, uint64_t node
 	return next == head ? 0 : next;
 }
 
+/* Each Ractor has a lock of its own. */
+static uint64_t lock_of(const struct ps_ruby_data *ruby, uint64_t thread)
+{
+	return ruby->layout->thread_ractor.size ? RUBY_PEEK(thread, thread_ractor)
+						: RUBY_PEEK(0, vm);
+}
+
 static enum ps_activity activity_of(const struct ps_ruby_data *ruby, uint64_t thread)
 {
 	const struct ps_ruby_layout *layout = ruby->layout;
 
 	if (!layout->lock_owner.size || !layout->thread_status.size)
 		return PS_ACTIVITY_UNKNOWN;
-
-	uint64_t lock =
-		layout->thread_ractor.size ? RUBY_PEEK(thread, thread_ractor) : RUBY_PEEK(0, vm);
-
-	if (RUBY_PEEK(lock, lock_owner) == thread)
+	if (RUBY_PEEK(lock_of(ruby, thread), lock_owner) == thread)
 		return PS_ACTIVITY_RUNS;
 	return RUBY_PEEK(thread, thread_status) == layout->thread_runnable ? PS_ACTIVITY_WANTS_LOCK
 									   : PS_ACTIVITY_BLOCKS;
@@ -97,6 +100,9 @@ void ps_ruby_list(struct ps_stacks *stacks, struct ps_snapshot *snapshot)
 		return;
 	add_thread(stacks, RUBY_PEEK(vm, vm_main_thread), snapshot);
 	snapshot->threads[0].main = true;
+	if (ruby->layout->lock_owner.size)
+		stacks->lock =
+			lock_of(ruby, snapshot->threads[0].id) + ruby->layout->lock_owner.offset;
 	if (!ruby->layout->vm_ractors)
 		add_others(stacks, vm, snapshot);
 	else

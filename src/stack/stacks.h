@@ -59,6 +59,12 @@ const struct ps_snapshot *ps_stacks_snapshot(struct ps_stacks *stacks,
  */
 struct ps_snapshot *ps_stacks_threads(struct ps_stacks *stacks);
 
+/*
+ * Sets *ID to the thread that holds Ruby's global VM lock, or to 0. It is much cheaper than a look
+ * at each thread. Fails if the interpreter has no such lock, or does not tell.
+ */
+bool ps_stacks_lock_holder(struct ps_stacks *stacks, uint64_t *id);
+
 enum ps_sample_result {
 	PS_SAMPLE_WHOLE, /* there are no frames if the thread is just starting or ending */
 	PS_SAMPLE_SHORT, /* all that is there is true, but calls that were ending may be left out */

@@ -140,3 +140,11 @@ struct ps_snapshot *ps_stacks_threads(struct ps_stacks *stacks)
 		take_list(stacks, &fresh);
 	return &stacks->threads;
 }
+
+bool ps_stacks_lock_holder(struct ps_stacks *stacks, uint64_t *id)
+{
+	if (!stacks->lock)
+		return false;
+	ps_memory_queue(&stacks->memory, stacks->lock, id, sizeof(*id));
+	return ps_memory_fetch(&stacks->memory);
+}

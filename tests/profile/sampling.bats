@@ -97,6 +97,17 @@ agrees_with_own_clock() {
 	expect 'time_by("state"; "self_cpu_ns") | with_entries(select(.value > 0)) | keys' '["running"]'
 }
 
+@test "among too many threads, the one with the GVL is sampled most, and both clocks still add up" {
+	start_ruby -e "$SPIN_RB"' def light() spin(0.01) end; def heavy() spin(0.03) end
+		700.times { Thread.new { sleep } }; sleep 0.01 until Thread.list.one? { _1.status == "run" }
+		$stdout.syswrite("ready\n"); loop { light; heavy }'
+	record profile -p "$TARGET" -d 3 --rate 300
+	expect '[.notes.thinned > 0, (time_by("state"; "samples") | .running > 1.5 * .waiting / 700)]' '[true,true]'
+	expect 'time_by("thread"; "self_wall_ns") | [length, (map(.) | unique | length)]' '[701,1]'
+	expect '(time_by("thread"; "self_wall_ns") | add / 701) / .duration_ns > 0.9' true
+	expect 'f("heavy").total_cpu_ns / f("spin").total_cpu_ns | . > 0.55 and . < 0.95' true
+}
+
 @test "a thread that waits for the GVL says so" {
 	profile_ruby 'Array.new(2) { Thread.new { spin(0.4) } }.each(&:join)'
 	expect 'time_by("state"; "self_wall_ns")["waiting for the GVL"] > 1e8' true

@@ -153,7 +153,7 @@ static size_t read_stack(struct ps_ledger *ledger, struct ps_stacks *stacks, pid
 }
 
 void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t pid,
-		      struct ps_backtrace *thread, struct ps_tick *tick)
+		      struct ps_backtrace *thread, struct ps_tick *tick, struct ps_weight weight)
 {
 	struct ps_activity_reader *activity = &ledger->activity;
 	uint64_t before_ns = activity->run_ns;
@@ -164,7 +164,7 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 		before_ns = ledger->paid_until_ns = activity->run_ns;
 	ledger->period_ns = tick->period_ns;
 	tick->gained_ns += activity->run_ns - before_ns;
-	tick->seen_ns += state == PS_ON_CORE ? tick->period_ns : 0;
+	tick->seen_ns += state == PS_ON_CORE ? weight.ticks * tick->period_ns : 0;
 	if (state == PS_EXITED && thread->tid)
 		return;
 	if (state == PS_QUEUED && has_run && ps_tick_displaced(tick, activity)) {
@@ -173,8 +173,12 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 		state = PS_ON_CORE;
 		ps_recording_note(ledger->merger->recording, "shared_core", 1);
 	}
+	if (!weight.wall_ns && state != PS_ON_CORE) {
+		ledger->path = has_run ? PS_NOWHERE : ledger->path;
+		return;
+	}
 
-	const uint64_t values[PS_METRICS] = {[PS_WALL_NS] = tick->elapsed_ns,
+	const uint64_t values[PS_METRICS] = {[PS_WALL_NS] = weight.wall_ns,
 					     [PS_SAMPLES] = 1,
 					     [PS_CPU_SAMPLES] = state == PS_ON_CORE};
 
@@ -185,7 +189,8 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 	ledger->state = state;
 	if (state != PS_ON_CORE || ledger->path == PS_NOWHERE)
 		return;
-	*PS_APPEND(ledger->unpaid, ledger->unpaid_count) = ledger->path;
+	while (weight.ticks--)
+		*PS_APPEND(ledger->unpaid, ledger->unpaid_count) = ledger->path;
 	if (ledger->unpaid_count >= LEAST_TO_PAY &&
 	    ledger->unpaid_count * tick->period_ns >= PAY_EVERY_NS)
 		ps_ledger_pay(ledger);

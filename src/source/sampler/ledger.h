@@ -36,8 +36,14 @@ struct ps_ledger *ps_ledger_open(struct ps_merger *merger, const char *process, 
 /* Pays what is due, and returns all the CPU time that it has given out. */
 uint64_t ps_ledger_close(struct ps_ledger *ledger);
 
+/* What a sample stands for. One with no wall time is taken only if the thread is on a core. */
+struct ps_weight {
+	uint64_t wall_ns;
+	unsigned ticks;
+};
+
 void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t pid,
-		      struct ps_backtrace *thread, struct ps_tick *tick);
+		      struct ps_backtrace *thread, struct ps_tick *tick, struct ps_weight weight);
 
 /* Gives the samples so far their CPU time. */
 void ps_ledger_pay(struct ps_ledger *ledger);

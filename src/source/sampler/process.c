@@ -37,6 +37,7 @@ void ps_sampled_reset(struct ps_sampled *process)
 		close_ledger(process, process->ledgers.count - 1);
 	ps_stacks_close(process->stacks);
 	process->stacks = NULL;
+	process->threads = NULL;
 	process->next_try_ns = process->give_up_ns = 0;
 }
 
@@ -74,29 +75,41 @@ bool ps_sampled_open(struct ps_sampled *process)
 	return result == PS_STACKS_OPEN;
 }
 
-void ps_sampled_tick(struct ps_sampled *process, struct ps_tick *tick)
+static struct ps_ledger *ledger_of(struct ps_sampled *process, const struct ps_backtrace *thread)
 {
+	uint64_t key = thread->id * 0x9e3779b97f4a7c15 + (uint64_t)thread->tid;
+	struct ps_ledger *ledger = ps_table_get(&process->ledgers, key);
+
+	return ledger ? ledger
+		      : ps_table_put(&process->ledgers, key,
+				     ps_ledger_open(process->merger, process->label, process->pid,
+						    thread->tid));
+}
+
+/* A round samples every thread. HOLDER has had a sample at each tick, and the others have not. */
+static void take_round(struct ps_sampled *process, struct ps_tick *tick, uint64_t holder)
+{
+	const struct ps_weight owed = process->owed;
+
 	read_clock(process);
+	process->owed = (struct ps_weight){0};
+	process->gap =
+		1 + (unsigned)(tick->thinning > 1 ? ps_random() % (2 * tick->thinning - 1) : 0);
 	if (!process->stacks && (ps_now_ns() < process->next_try_ns || !ps_sampled_open(process)))
 		return;
-
-	struct ps_snapshot *snapshot = ps_stacks_threads(process->stacks);
-
-	if (!snapshot) {
+	process->threads = ps_stacks_threads(process->stacks);
+	if (!process->threads) {
 		ps_sampled_reset(process);
 		return;
 	}
-	for (size_t i = 0; i < snapshot->thread_count; i++) {
-		struct ps_backtrace *thread = &snapshot->threads[i];
-		uint64_t key = thread->id * 0x9e3779b97f4a7c15 + (uint64_t)thread->tid;
-		struct ps_ledger *ledger = ps_table_get(&process->ledgers, key);
+	for (size_t i = 0; i < process->threads->thread_count; i++) {
+		struct ps_backtrace *thread = &process->threads->threads[i];
+		struct ps_ledger *ledger = ledger_of(process, thread);
 
-		if (!ledger)
-			ledger = ps_table_put(&process->ledgers, key,
-					      ps_ledger_open(process->merger, process->label,
-							     process->pid, thread->tid));
 		ledger->was_seen = true;
-		ps_ledger_sample(ledger, process->stacks, process->pid, thread, tick);
+		ps_ledger_sample(
+			ledger, process->stacks, process->pid, thread, tick,
+			(struct ps_weight){owed.wall_ns, thread->id == holder ? 1 : owed.ticks});
 	}
 	for (size_t i = process->ledgers.count; i--;) {
 		struct ps_ledger *ledger = process->ledgers.rows[i].value;
@@ -106,6 +119,41 @@ void ps_sampled_tick(struct ps_sampled *process, struct ps_tick *tick)
 		else
 			close_ledger(process, i);
 	}
+}
+
+/* Fails if it is a thread that no round has listed. */
+static bool sample_holder(struct ps_sampled *process, struct ps_tick *tick, uint64_t holder)
+{
+	for (size_t i = 0; i < process->threads->thread_count; i++) {
+		struct ps_backtrace *thread = &process->threads->threads[i];
+
+		if (thread->id == holder) {
+			ps_ledger_sample(ledger_of(process, thread), process->stacks, process->pid,
+					 thread, tick, (struct ps_weight){.ticks = 1});
+			return true;
+		}
+	}
+	return !holder;
+}
+
+/*
+ * Nearly all of a Ruby's CPU time is that of the thread with the lock, and nearly all of the
+ * sampler's goes on the others. So those are what it thins out.
+ */
+void ps_sampled_tick(struct ps_sampled *process, struct ps_tick *tick)
+{
+	uint64_t holder = 0;
+	bool may_thin = process->gap > 1 && process->threads &&
+			process->threads->thread_count > 1 &&
+			ps_stacks_lock_holder(process->stacks, &holder);
+
+	process->owed.wall_ns += tick->elapsed_ns;
+	process->owed.ticks += tick->elapsed_ns != 0;
+	if (may_thin && tick->elapsed_ns && process->owed.ticks < process->gap &&
+	    sample_holder(process, tick, holder))
+		ps_recording_note(process->merger->recording, "thinned", 1);
+	else if (process->owed.ticks)
+		take_round(process, tick, holder);
 }
 
 void ps_sampled_pay(struct ps_sampled *process)

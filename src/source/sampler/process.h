@@ -16,6 +16,10 @@ struct ps_sampled {
 	uint64_t next_try_ns, give_up_ns; /* for opening the stacks */
 	char *why;			  /* that has failed, or NULL */
 
+	struct ps_snapshot *threads; /* as the last round listed them */
+	struct ps_weight owed;	     /* since that round */
+	unsigned gap;		     /* in ticks, from that round to the next */
+
 	clockid_t clock;
 	uint64_t first_cpu_ns, cpu_ns, paid_ns;
 };

@@ -10,6 +10,8 @@
 
 #define SECOND_NS 1000000000
 #define EPOCH_NS 200000000
+#define TICK_BUDGET_NS 400000 /* of CPU time: 4% of a core at the default rate */
+#define MAX_THINNING 16
 #define SHORTEST_SLICE_NS 100000
 #define SWITCH_NS 20000 /* from one thread to the next, at most */
 
@@ -75,6 +77,28 @@ static void end_epoch(const struct ps_ticker *ticker, const cpu_set_t *allowed,
 	tick->gained_ns = tick->seen_ns = 0;
 }
 
+struct spending {
+	uint64_t cpu_ns, ticks;
+};
+
+static void keep_to_budget(const struct ps_ticker *ticker, struct spending *before,
+			   struct ps_tick *tick)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+
+	const struct spending now = {(uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec,
+				     ticker->ticks};
+	uint64_t each_ns = (now.cpu_ns - before->cpu_ns) / (now.ticks - before->ticks);
+
+	if (each_ns > TICK_BUDGET_NS && tick->thinning < MAX_THINNING)
+		tick->thinning *= 2;
+	else if (each_ns < TICK_BUDGET_NS / 2 && tick->thinning > 1)
+		tick->thinning /= 2;
+	*before = now;
+}
+
 static void sleep_until(struct ps_ticker *ticker, uint64_t time_ns)
 {
 	const struct timespec time = {(time_t)(time_ns / SECOND_NS), (long)(time_ns % SECOND_NS)};
@@ -89,9 +113,11 @@ static void *run(void *context)
 {
 	struct ps_ticker *ticker = context;
 	struct ps_tick tick = {.period_ns = SECOND_NS / ticker->rate,
+			       .thinning = 1,
 			       .self = ps_activity_open(getpid(), gettid())};
 	uint64_t period_start = ps_now_ns(), epoch_end = period_start + EPOCH_NS;
 	unsigned seed = (unsigned)ps_random();
+	struct spending spent = {0};
 	cpu_set_t allowed = {0};
 
 	prctl(PR_SET_TIMERSLACK, 1);
@@ -117,6 +143,7 @@ static void *run(void *context)
 		ticker->function(&tick, ticker->context);
 		if (now > epoch_end) {
 			end_epoch(ticker, &allowed, &tick);
+			keep_to_budget(ticker, &spent, &tick);
 			epoch_end = now + EPOCH_NS;
 		}
 		/* At a rate that cannot be held, nothing else would ever get the lock. */
@@ -126,6 +153,8 @@ static void *run(void *context)
 			pthread_mutex_lock(&ticker->lock);
 		}
 	}
+	tick.elapsed_ns = tick.arrived_ns = 0;
+	ticker->function(&tick, ticker->context);
 	pthread_mutex_unlock(&ticker->lock);
 	ps_activity_close(&tick.self);
 	return NULL;

@@ -6,9 +6,10 @@
 #include "source/sampler/activity.h"
 
 struct ps_tick {
-	uint64_t elapsed_ns; /* that this tick stands for */
+	uint64_t elapsed_ns; /* that this tick stands for; 0 in a last one, for work that waits */
 	uint64_t period_ns;
-	bool shares_core; /* with the target, and cannot leave it */
+	unsigned thinning; /* to save time, work that can wait is for one tick in so many */
+	bool shares_core;  /* with the target, and cannot leave it */
 
 	struct ps_activity_reader self;
 	uint64_t arrived_ns; /* on its core, or 0 until that is asked for */
