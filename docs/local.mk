@@ -13,8 +13,10 @@ nobase_dist_doc_DATA = \
 	docs/guides/ruby-megamorphic.md \
 	docs/guides/tutorial.md \
 	docs/guides/tutorial.png \
-	docs/guides/tutorial/shop.psgi \
+	docs/guides/tutorial/shop.pl \
 	docs/guides/tutorial/shop.ru \
+	docs/guides/tutorial/templates/catalogue.html.ep \
+	docs/guides/tutorial/views/shop/catalogue.html.erb \
 	docs/internals/developing.md \
 	docs/internals/meter-protocol.md \
 	docs/internals/testing.md \

@@ -12,11 +12,13 @@ setup() {
 	need_program bpftrace setpriv
 }
 
-@test 'the demo follows a running Perl, and meters both languages' {
+@test 'the demo follows a running Perl, and profiles and meters both languages' {
 	run -0 "$TOP_SRCDIR/build/demo"
 	assert_contains "$output" 'perl@5.40.1 is up to date' 'ruby@3.3.14 is up to date' \
 		$'hello\n-> foo (-e:1)\n<- foo (-e:1)\nworld\n-> foo (-e:1)\n<- foo (-e:1)\n' Pod::Simple class_changed
 	refute_contains "$output" skipped
+	assert_contains "$(grep -m 1 -A 1 'LINE OF THE APPLICATION' <<<"$output")" 'catalogue.html.ep:6 '
+	assert_contains "$(sed -n '/with YJIT on/,/CPU time/p' <<<"$output")" 'ITS BUSIEST LINE'
 }
 
 @test 'without the privilege to trace, it runs the rest and says what is needed' {

@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
-# Runs the commands of docs/guides/tutorial.md, on Debian's Starman and Puma.
+# Runs the commands of docs/guides/tutorial.md, on Debian's Mojolicious and Rails.
 
 load stack
 
 # The network and the processes are the test's own, so no port is taken and no server stays behind.
 setup_file() {
-	need_program starman puma ab curl jq ip unshare || return
+	need_program puma ab curl jq ip unshare || return
 	cp -R "$TOP_SRCDIR/docs/guides/tutorial/." "$BATS_FILE_TMPDIR"
 	cd "$BATS_FILE_TMPDIR" || return
 	awk '/^```/ { inside = $0 == "```sh"; next } inside' "$TOP_SRCDIR/docs/guides/tutorial.md" >commands
@@ -19,28 +19,34 @@ setup() {
 	cd "$BATS_FILE_TMPDIR" || return
 }
 
-@test "the slow sub is the application's worst, and no longer after the fix" {
-	local worst='[.functions[] | select(.package == "Shop")] | max_by(.self_ns).name == "discounts"'
-	expect_exact before.json
-	expect '.source' '"meter"' before.json
-	expect "$worst" true before.json
-	expect 'f("discounts").calls / f("catalogue").calls | round' 20 before.json
-	expect_exact after.json
-	expect 'f("catalogue").calls > 0' true after.json
-	expect "$worst" false after.json
+# first_line RECORDING: the line of the application that the default report puts first.
+first_line() {
+	"$PROBESMITH" report "$1" | grep -A 1 'LINE OF THE APPLICATION' | tail -n 1
+}
+
+@test "the template's slow line is first in both tables, on a stock Perl" {
+	assert_contains "$(first_line mojo.json)" 'catalogue.html.ep:6 in '
+	assert_contains "$("$PROBESMITH" report mojo.json | grep -A 1 'BUSIEST LINE')" 'catalogue.html.ep:6)'
 }
 
 @test "the stuck worker is seen in its sub" {
-	assert_contains "$(<transcript)" 'no answer' 'Shop::ask_warehouse (' 'shop.psgi:28)'
+	assert_contains "$(<transcript)" 'no answer' 'main::ask_warehouse (shop.pl:11)'
 }
 
-@test "a C extension from Debian's vendor_ruby loads" {
-	assert_contains "$(<transcript)" 'SQLite says 42'
+@test "the view's slow line is the application's first, with YJIT on" {
+	assert_contains "$(first_line rails.json)" 'catalogue.html.erb:6 in '
+	expect .notes.jit_stood_aside null rails.json
+	expect .notes.jit_stood_aside 1 queries.json
 }
 
-@test "the megamorphic site is the worst, and hits after the fix" {
-	expect_exact cache.json
-	expect '.sites[0] | [.method, .line, (.classes | length), .hits * 100 < .misses]' '["cents",12,8,true]' cache.json
+@test "the queries are counted exactly, before the fix and after" {
+	expect_exact queries.json
+	expect '[.source, f("exec_query").calls]' '["meter",420]' queries.json
 	expect_exact mended.json
-	expect 'site("cents") | .hits / .misses | round' 49 mended.json
+	expect 'f("exec_query").calls' 20 mended.json
+}
+
+@test "the megamorphic site is the worst" {
+	expect_exact cache.json
+	expect '.sites[0] | [.method, .line, (.classes | length), .hits * 100 < .misses]' '["cents",31,8,true]' cache.json
 }
