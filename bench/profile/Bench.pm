@@ -63,11 +63,13 @@ sub ours () {
 }
 
 sub rbspy (@options) {
-    my @files = ( '--raw-file', scratch('raw.gz'), '--file', scratch('folded') );
+
+    # It refuses any release that is newer than itself, though all of one minor version are laid out alike.
+    my @fixed = ( qw(--force-version 3.3.8 --raw-file), scratch('raw.gz'), '--file', scratch('folded') );
     return {
         name    => join( ' ', 'rbspy', @options ),
         command => sub ( $pid, $rate ) {
-            ( $ENV{RBSPY}, qw(record --silent --on-cpu --format collapsed -p), $pid, '-r', $rate, @files, @options );
+            ( $ENV{RBSPY}, qw(record --silent --on-cpu --format collapsed -p), $pid, '-r', $rate, @fixed, @options );
         },
         read => sub () {
             my ( $samples, %weights );
