@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <sys/types.h>
 
-#include "util/util.h"
+#include "target/interpreter.h"
 
 #define PS_EXIT_USAGE 2
 
@@ -30,3 +30,6 @@ int ps_option_error(const struct ps_command *command, int option, char **argv);
 
 /* Returns 0, or the exit status. */
 int ps_parse_pid(const struct ps_command *command, const char *text, pid_t *pid);
+
+/* The interpreter of process PID, or if that is 0 of a build or file. Says why it returns NULL. */
+struct ps_interpreter *ps_open_named(pid_t pid, const char *name);

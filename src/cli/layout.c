@@ -4,8 +4,6 @@
 
 #include "report/output.h"
 #include "stack/stock/stock.h"
-#include "target/process.h"
-#include "util/kit.h"
 
 static int write_layout(const struct ps_interpreter *interpreter, pid_t pid,
 			struct ps_output *output)
@@ -50,10 +48,7 @@ static int run_layout(const struct ps_command *command, int argc, char **argv)
 	if (ps_output_check(&output) < 0)
 		return EXIT_FAILURE;
 
-	PS_AUTO_FREE char *path = pid ? NULL : ps_kit_resolve(argv[optind]);
-	PS_AUTO_INTERPRETER struct ps_interpreter *interpreter = pid ? ps_process_interpreter(pid)
-								 : path ? ps_interpreter_open(path)
-									: NULL;
+	PS_AUTO_INTERPRETER struct ps_interpreter *interpreter = ps_open_named(pid, argv[optind]);
 
 	return interpreter && write_layout(interpreter, pid, &output) == 0 ? EXIT_SUCCESS
 									   : EXIT_FAILURE;
@@ -64,13 +59,11 @@ const struct ps_command ps_layout_command = {
 	.summary = "describe a stock interpreter, to read its stacks on another machine",
 	.run = run_layout,
 	.usage = "[-o FILE] NAME | FILE | -p PID",
-	.help = "Writes where a Perl or Ruby without probes keeps its stacks. That is derived "
-		"from\n"
-		"Perl's headers, with a C compiler, or from Ruby's debug information. On a "
-		"machine\n"
-		"that lacks those, name the result in PROBESMITH_LAYOUTS for `stack` and "
-		"`profile`.\n\n"
+	/* clang-format off */
+	.help = "Writes where a Perl or Ruby without probes keeps its stacks. That is derived from\n"
+		"Perl's headers, with a C compiler, or from Ruby's debug information. On a machine\n"
+		"that lacks those, name the result in PROBESMITH_LAYOUTS for `stack` and `profile`.\n\n"
 		"  -p, --pid PID      describe the interpreter that this process runs\n"
-		"  -o, --output FILE  write there; in a folder of layouts, its name ends in "
-		".layout\n",
+		"  -o, --output FILE  write there; in a folder of layouts, its name ends in .layout\n",
+	/* clang-format on */
 };

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "target/process.h"
-#include "util/kit.h"
 #include "util/text.h"
 
 static void print_probe(const struct ps_interpreter *interpreter, const char *name)
@@ -103,10 +101,7 @@ static int run_probes(const struct ps_command *command, int argc, char **argv)
 	if (argc - optind != (pid ? 0 : 1))
 		return ps_usage_error(command, "give one build, file or process");
 
-	PS_AUTO_FREE char *path = pid ? NULL : ps_kit_resolve(argv[optind]);
-	PS_AUTO_INTERPRETER struct ps_interpreter *interpreter = pid ? ps_process_interpreter(pid)
-								 : path ? ps_interpreter_open(path)
-									: NULL;
+	PS_AUTO_INTERPRETER struct ps_interpreter *interpreter = ps_open_named(pid, argv[optind]);
 
 	if (!interpreter)
 		return EXIT_FAILURE;

@@ -3,6 +3,9 @@
 
 #include <stdarg.h>
 
+#include "target/process.h"
+#include "util/kit.h"
+
 int ps_help(const struct ps_command *command)
 {
 	printf("Usage: probesmith %s %s\n\n%s", command->name, command->usage, command->help);
@@ -40,4 +43,14 @@ int ps_parse_pid(const struct ps_command *command, const char *text, pid_t *pid)
 		return ps_usage_error(command, "-p takes one process id, not '%s'", text);
 	*pid = (pid_t)number;
 	return 0;
+}
+
+struct ps_interpreter *ps_open_named(pid_t pid, const char *name)
+{
+	if (pid)
+		return ps_process_interpreter(pid);
+
+	PS_AUTO_FREE char *path = ps_kit_resolve(name);
+
+	return path ? ps_interpreter_open(path) : NULL;
 }
