@@ -40,16 +40,18 @@ static void write_frames(FILE *out, const struct ps_recording *graph)
 	fputs("]}", out);
 }
 
-/* With a NAME it is of all threads. */
-static void write_profile(FILE *out, const struct ps_recording *graph, enum ps_metric weight,
-			  const char *name, const struct sample *samples, size_t count)
+static char *thread_title(const struct ps_recording *graph, const struct sample *sample)
 {
-	const struct ps_path *first = count ? &graph->paths[samples->path] : NULL;
-	const char *thread = first ? ps_label(graph, first, PS_THREAD) : NULL;
-	PS_AUTO_FREE char *title =
-		name ? ps_strdup(name)
-		     : ps_format("process %s%s%s", ps_label(graph, first, PS_PROCESS),
-				 thread ? ", thread " : "", thread ? thread : "");
+	const struct ps_path *path = &graph->paths[sample->path];
+	const char *thread = ps_label(graph, path, PS_THREAD);
+
+	return ps_format("process %s%s%s", ps_label(graph, path, PS_PROCESS),
+			 thread ? ", thread " : "", thread ? thread : "");
+}
+
+static void write_profile(FILE *out, const struct ps_recording *graph, enum ps_metric weight,
+			  const char *title, const struct sample *samples, size_t count)
+{
 	uint64_t stack[PS_GRAPH_DEPTH], total = 0;
 
 	fputs("\n  {\"type\": \"sampled\", \"name\": ", out);
@@ -114,8 +116,10 @@ void ps_write_speedscope(FILE *out, const struct ps_recording *recording,
 		while (end < count && samples[end].thread == samples[start].thread)
 			end++;
 		if (samples[start].thread && end - start < count) {
+			PS_AUTO_FREE char *title = thread_title(&graph, samples + start);
+
 			fputc(',', out);
-			write_profile(out, &graph, weight, NULL, samples + start, end - start);
+			write_profile(out, &graph, weight, title, samples + start, end - start);
 		}
 	}
 	fputs("]}\n", out);
