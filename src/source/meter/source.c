@@ -33,8 +33,7 @@ struct meters {
 	pid_t first_rung;
 	bool any_joined, said_waiting;
 	int64_t gaps, unseen;
-	int64_t nameless; /* meters that have told of a sandbox, less those that were found in one
-			   */
+	int64_t nameless; /* meters that have told of a sandbox, less those found in one */
 	uint64_t unanswered;
 };
 
@@ -65,7 +64,7 @@ static char *drop(struct meters *meters, struct process *process, enum ps_ring r
 
 static enum ps_attach ring(struct meters *meters, struct process *process, char **why)
 {
-	uint64_t crowd = 1 + meters->processes.count / LOOKS_A_SECOND;
+	uint64_t crowd = 1 + meters->processes.count / LOOKS_A_SECOND, before_ns = ps_now_ns();
 	int error = 0;
 
 	if (ps_meter_is_counting(meters->meter, process->pid))
@@ -82,7 +81,11 @@ static enum ps_attach ring(struct meters *meters, struct process *process, char 
 		*why = drop(meters, process, result, error);
 		return PS_ATTACH_REFUSED;
 	} else if (result == PS_RING_RUNG) {
-		process->rung_ns = ps_now_ns();
+		/*
+		 * A new process may find the ticket in its environment and fork before this ring is
+		 * over. If it needed the ring, it has a gap of its own.
+		 */
+		process->rung_ns = meters->started_ns ? before_ns : ps_now_ns();
 		meters->first_rung = meters->first_rung ? meters->first_rung : process->pid;
 		/* This is how an exec shows to a tracer that is not told of it. */
 		if (meters->started_ns && !meters->host->is_told && !process->held)
