@@ -114,9 +114,7 @@
 	X(MEMBER, MAYBE, ec_fiber)                                                                 \
 	X(MEMBER, MAYBE, ec_thread)                                                                \
 	X(MEMBER, MAYBE, thread_locking)                                                           \
-	X(MEMBER, MAYBE, thread_keeping)                                                           \
-	X(MEMBER, MAYBE, data_pointer)                                                             \
-	X(NUMBER, MAYBE, mutex_next)
+	X(MEMBER, MAYBE, data_pointer)
 
 struct ps_ruby_layout {
 	PS_RUBY_ROWS(PS_LAYOUT_DECLARE)

@@ -53,15 +53,21 @@ static int search_region(const struct ps_mapping *mapping, void *context)
 	return 0;
 }
 
+/* From a fiber to its context, which lies inside it. */
+static uint64_t context_offset(const struct ps_ruby_data *ruby)
+{
+	uint64_t context = RUBY_PEEK(RUBY_PEEK(RUBY_PEEK(0, vm), vm_main_thread), thread_ec);
+
+	return context - RUBY_PEEK(context, ec_fiber);
+}
+
 /* The VM keeps no list of fibers. But each holds its context, which points back to it. */
 void ps_ruby_search_fibers(struct ps_stacks *stacks, struct ps_addresses *found)
 {
 	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
 	PS_AUTO_CLOSE int pagemap = ps_process_open(stacks->pid, "pagemap", O_RDONLY);
-	uint64_t context = RUBY_PEEK(RUBY_PEEK(RUBY_PEEK(0, vm), vm_main_thread), thread_ec);
-	struct search search = {
-		stacks, pagemap,
-		context + ruby->layout->ec_fiber.offset - RUBY_PEEK(context, ec_fiber), found};
+	struct search search = {stacks, pagemap,
+				context_offset(ruby) + ruby->layout->ec_fiber.offset, found};
 
 	if (!ruby->memory->fault)
 		ps_process_each_region(stacks->pid, search_region, &search);
@@ -90,26 +96,30 @@ void ps_ruby_add_fibers(struct ps_stacks *stacks, const struct ps_addresses *fou
 	}
 }
 
-static bool holds(const struct ps_ruby_data *ruby, uint64_t thread, uint64_t mutex)
+static bool has_thread(const struct ps_snapshot *snapshot, uint64_t id)
 {
-	uint64_t kept = RUBY_PEEK(thread, thread_keeping);
-
-	while (kept && kept != mutex)
-		kept = ps_peek_word(ruby->memory, kept + ruby->layout->mutex_next);
-	return kept;
+	for (size_t i = 0; i < snapshot->thread_count; i++)
+		if (snapshot->threads[i].id == id)
+			return true;
+	return false;
 }
 
+/*
+ * A Mutex starts with the fiber that holds it, or in Ruby 2 with the thread. The rest of it is
+ * private, and changes even between patch releases.
+ */
 void ps_ruby_find_holders(struct ps_stacks *stacks, struct ps_snapshot *snapshot)
 {
 	const struct ps_ruby_data *ruby = PS_RUBY_DATA(stacks);
-	struct ps_backtrace *threads = snapshot->threads;
 
 	for (size_t i = 0; i < snapshot->thread_count; i++) {
-		uint64_t wanted = RUBY_PEEK(threads[i].id, thread_locking);
+		uint64_t wanted = RUBY_PEEK(snapshot->threads[i].id, thread_locking);
+		uint64_t holder =
+			wanted ? ps_peek_word(ruby->memory, RUBY_PEEK(wanted, data_pointer)) : 0;
 
-		for (size_t j = 0; wanted && j < snapshot->thread_count; j++)
-			if (holds(ruby, threads[j].id, RUBY_PEEK(wanted, data_pointer)))
-				threads[i].holder = threads[j].id;
+		if (holder && !has_thread(snapshot, holder))
+			holder = RUBY_PEEK(holder + context_offset(ruby), ec_thread);
+		snapshot->threads[i].holder = has_thread(snapshot, holder) ? holder : 0;
 	}
 }
 
@@ -118,5 +128,5 @@ bool ps_ruby_has_extras(const struct ps_stacks *stacks)
 	const struct ps_ruby_layout *layout = stacks->layout;
 
 	return layout->ec_fiber.size && layout->ec_thread.size && layout->thread_locking.size &&
-	       layout->thread_keeping.size && layout->data_pointer.size;
+	       layout->data_pointer.size;
 }

@@ -167,6 +167,12 @@ static void detach(struct ps_source *source, pid_t pid)
 static void take_refusal(struct meters *meters, pid_t pid)
 {
 	struct process *process = process_of(meters, pid);
+
+	/* The letter can overtake the news that the interpreter was loaded, which is then no gap.
+	 */
+	process->starts +=
+		!process->refused && !process->mailbox && process->loads == process->starts;
+
 	PS_AUTO_FREE char *why =
 		drop(meters, process, PS_RING_REFUSED, ps_meter_refusal(meters->meter));
 

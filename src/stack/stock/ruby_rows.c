@@ -55,8 +55,6 @@ static const struct recipe {
 	{"native_tid", MEMBER, "rb_native_thread.tid"},
 	{"native_tid", MEMBER, THREAD "tid"},
 	{"thread_locking", MEMBER, THREAD "locking_mutex"},
-	{"thread_keeping", MEMBER, THREAD "keeping_mutexes"},
-	{"mutex_next", OFFSET, "rb_mutex_struct.next_mutex"},
 	{"data_pointer", MEMBER, "RTypedData.data"},
 
 	{"ec_stack", MEMBER, EC "vm_stack"},
