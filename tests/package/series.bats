@@ -1,99 +1,18 @@
 #!/usr/bin/env bats
-# For every supported version, against Debian's real source: the exported series applies after Debian's
-# own, and after those of Debian's fixes that builds and packages take.
+# The series of the two default releases. `make check-series` tries the others too.
 
-load ../helpers/common
+load series
 
-declare -gA DOCUMENT=([perl]=pod/perldtrace.pod [ruby]=doc/dtrace_probes.rdoc)
-
-setup() {
-	need_program quilt filterdiff rpmbuild
-	bash -c '. "$1/build/lib/debian.sh" && debian_mirror' - "$TOP_SRCDIR" >/dev/null ||
-		skip_or_fail 'apt has no Debian mirror'
-	cd "$BATS_TEST_TMPDIR" || return
-	export PROBESMITH_HOME=${PROBESMITH_HOME:-$TOP_BUILDDIR/home}
-}
-
-# Perl's Configure is generated from units in a second tarball, which is left out here.
-push_debian_series() {
-	local patch -
-	set -o pipefail
-	grep -v '^#' debian/patches/series >debian/names
-	while read -r patch _; do
-		patch=debian/patches/$patch
-		if grep -aq '^+++ ./regen-configure/' "$patch"; then
-			filterdiff --clean --strip-match=1 --exclude='regen-configure/*' "$patch"
-		else
-			cat "$patch"
-		fi | patch --quiet --force -p1 --fuzz=0
-	done <debian/names
-}
-
-# check_series LANGUAGE RELEASE
-check_series() {
-	local patch from to
-	"$PROBESMITH" package rpm "$1@$2" --source-only --require-fixes --outdir package
-	"$PROBESMITH" patches "$1@$2" --outdir patches
-	for patch in patches/*.patch; do
-		[[ $(sed '/^$/q' "$patch") =~ ^Description:\ .*Author:\ .*Last-Update:\  ]] ||
-			fail "$patch lacks a description, an author or a date"
-	done
-
-	mkdir source
-	cd source || return
-	tar --strip-components=1 -xf "$PROBESMITH_HOME/downloads/$1"*_"$2".orig.tar.xz
-	tar -xf "$(printf '%s\n' "$PROBESMITH_HOME/downloads/debian/$1-$2"/*.xz | sort -V | tail -n 1)"
-	chmod -R u+w .
-	push_debian_series
-	QUILT_PATCHES=../patches quilt --quiltrc - push -aq --fuzz=0
-
-	grep '^[a-z]' "$TOP_SRCDIR/providers/$1/files" >../files
-	while read -r from to; do
-		cmp "$TOP_SRCDIR/providers/$from" "$to"
-		# Debian builds Perl in a tree of links to the files in MANIFEST.
-		[[ $1 != perl ]] || grep -q "^${to}[[:space:]]" MANIFEST || fail "the series does not add $to to MANIFEST"
-	done <../files
-	grep -q PROBESMITH_METER "${DOCUMENT[$1]}"
-}
-
-@test 'every supported version has a test here' {
+@test 'every supported release has a test here or in other-series.bats' {
 	local supported
-	supported=$("$PROBESMITH" build --help | sed -n 's/^Supported: //p' | tr @ ' ')
-	assert_equal "$(sed -n 's/^\tcheck_series //p' "$BATS_TEST_FILENAME" | xargs)" "$supported"
-}
-
-@test 'perl 5.32.1' {
-	check_series perl 5.32.1
-}
-
-@test 'perl 5.36.0' {
-	check_series perl 5.36.0
+	supported=$("$PROBESMITH" build --help | sed -n 's/^Supported: //p' | tr ' ' '\n' | sort)
+	assert_equal "$(sed -n 's/^\tcheck_series \(.*\) /\1@/p' "$BATS_TEST_DIRNAME"/{,other-}series.bats | sort)" "$supported"
 }
 
 @test 'perl 5.40.1' {
 	check_series perl 5.40.1
 }
 
-@test 'perl 5.42.3' {
-	check_series perl 5.42.3
-}
-
-@test 'ruby 2.7.4' {
-	check_series ruby 2.7.4
-}
-
-@test 'ruby 3.1.2' {
-	check_series ruby 3.1.2
-}
-
 @test 'ruby 3.3.14' {
 	check_series ruby 3.3.14
-}
-
-@test 'ruby 3.3.8' {
-	check_series ruby 3.3.8
-}
-
-@test 'ruby 3.4.5' {
-	check_series ruby 3.4.5
 }

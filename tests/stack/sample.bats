@@ -156,17 +156,18 @@ numbers_agree() {
 		sample 5
 		expect '[.whole + .short, .ended]' '[5,false]'
 		sample 100000000 50 3>&- &
-		wait_until has_memory_open "$TARGET"
+		wait_until is_sampling
 		kill -USR1 "$TARGET" && kill -CONT "$TARGET"
 		wait $!
 		expect '[.ended, .torn < 20]' '[true,true]'
 	done
 }
 
-has_memory_open() {
+# It sleeps only between samples.
+is_sampling() {
 	local child
-	for child in $(pgrep -P "$!"); do
-		[[ -z $(find "/proc/$child/fd" -lname "/proc/$1/mem") ]] || return 0
+	for child in $(pgrep -x -P "$!" sampler); do
+		(($(awk '$1 == "voluntary_ctxt_switches:" { print $2 }' "/proc/$child/status") < 100)) || return 0
 	done
 	return 1
 }
