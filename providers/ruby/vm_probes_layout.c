@@ -224,9 +224,7 @@ __attribute__((used)) static struct layout_row layout_rows[] = {
     LAYOUT_MEMBER("ec_fiber", rb_execution_context_t, fiber_ptr),
     LAYOUT_MEMBER("ec_thread", rb_execution_context_t, thread_ptr),
     LAYOUT_MEMBER("thread_locking", rb_thread_t, locking_mutex),
-    LAYOUT_MEMBER("thread_keeping", rb_thread_t, keeping_mutexes),
     LAYOUT_MEMBER("data_pointer", struct RTypedData, data),
-    LAYOUT_NUMBER("mutex_next", sizeof(void *)), /* next_mutex, in thread_sync.c */
 
 /* From 3.4 a backtrace names a method's class, and hides more. */
 #if RUBY_API_VERSION_CODE >= 30400
