@@ -20,6 +20,9 @@ nobase_dist_doc_DATA = \
 	docs/internals/developing.md \
 	docs/internals/meter-protocol.md \
 	docs/internals/testing.md \
+	docs/reference/churn.md \
+	docs/reference/latency.md \
+	docs/reference/memory.md \
 	docs/reference/meter.md \
 	docs/reference/page.md \
 	docs/reference/perl-probes.md \

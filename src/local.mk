@@ -29,6 +29,10 @@ include tests/target/local.mk
 include tests/stack/local.mk
 include tests/stock/local.mk
 include tests/profile/local.mk
+include tests/latency/local.mk
+include tests/memory/local.mk
+include tests/churn/local.mk
+include tests/periods/local.mk
 include tests/compat/local.mk
 
 # One stamp for each file, so that `make -j tidy` is parallel and a second run checks only what changed.

@@ -4,11 +4,14 @@
  *
  * Perl and Ruby include this file, after they have defined:
  *
- *   METER_JOBS        which of METER_CALLS and METER_CACHE they can do
+ *   METER_JOBS        which they can do, as a number that the assembler reads
  *   METER_MAILBOX     a name for the mailbox
- *   METER_BELL        the two bells, each as a byte that can be assigned to
+ *   METER_BELL        the four bells, each as a byte that can be assigned to
  *   METER_CALL_BELL
+ *   METER_MEMORY_BELL
+ *   METER_CHURN_BELL
  *   METER_BELLS_TEXT  their addresses, for the assembler
+ *   METER_IS_LOUD()   whether a job needs the first two bells all the time
  *
  * and, if they have a use for them:
  *
@@ -66,6 +69,10 @@
 
 #define METER_LANES 1024
 
+/* A tally's count of that meaning, in a job whose meanings start at FIRST. */
+#define METER_COUNT(tally, first, meaning)                                     \
+  ((tally)->counts[METER_MEANS_##meaning - METER_MEANS_##first])
+
 /* Where a node has each count. */
 enum meter_count {
     METER_ENTRIES = 0,
@@ -114,15 +121,19 @@ struct meter_tables {
     struct meter_map known;     /* names by their text, nodes by their path */
     struct meter_map stacks;
     struct meter_stack *spare_stacks;
-    char *next[METER_CLOCKS]; /* the next free record of each kind of block */
+    char
+        *next[METER_KINDS - 1]; /* the next free record of each kind of block */
     struct meter_node *other;
+    struct meter_tally *other_tally;
+    void *own;                           /* for the job */
     struct meter_node *root, *top_level; /* a fiber's lowest node; a thread's */
     struct meter_tables *home; /* where these wait between two owners */
     struct meter_tables *next_spare;
 };
 
-#define METER_OWNER(owner, job) ((uintptr_t)(owner) + (job))
-#define METER_VACATED           1 /* an owner that lookups pass over */
+#define METER_OWNER(owner, job)                                                \
+  ((uintptr_t)(owner) + ((job) < METER_SPANS ? (job) : 3 + ((job) >> 9)))
+#define METER_VACATED 1 /* an owner that lookups pass over */
 
 /* Other threads look at the first cache line, which therefore seldom changes.
  */
@@ -161,6 +172,8 @@ struct meter_state {
     uint64_t node_count, name_bytes, clock_count;
     uint64_t since; /* the tick from which a thread's time is owed */
     uint64_t notes;
+    int greeted; /* the interpreter has had METER_GREETING */
+    void *own;   /* for the job; NULL again after a fork, and for each tracer */
     struct meter_tables *spare_tables;
 };
 
@@ -179,7 +192,8 @@ static struct meter_lane *meter_likely_lane = &meter_no_lane;
 static struct {
     struct meter_state *state;
     struct meter_ticket ticket; /* in force */
-    unsigned job;               /* 0 if none is */
+    char wishes[METER_WISHES_SIZE];
+    unsigned job; /* 0 if none is */
     struct meter_pool *pool;
     struct meter_header *header;
     uint64_t slices, slice_size;
@@ -194,7 +208,7 @@ static struct meter_frame meter_no_frame = { 0, 0, 0, -1, 0, &meter };
 /* A tracer finds it by its offset in the file, so it cannot be in .bss. */
 __attribute__((used, visibility("hidden"),
                section(".probes"))) struct meter_mailbox METER_MAILBOX = {
-    { 0, 0, 0, 0, 0, 0 }, 0, 0
+    { 0, 0, 0, 0, 0, 0 }, 0, 0, { 0 }
 };
 
 METER_INLINE void
@@ -206,6 +220,7 @@ meter_lose(enum meter_loss cause)
 #include "meter_memory.c"
 #include "meter_map.c"
 #include "meter_node.c"
+#include "meter_site.c"
 #include "meter_stack.c"
 #include "meter_socket.c"
 #include "meter_join.c"
@@ -213,3 +228,7 @@ meter_lose(enum meter_loss cause)
 #include "meter_lane.c"
 #include "meter_thread.c"
 #include "meter_ticket.c"
+#include "meter_wishes.c"
+#include "meter_span.c"
+#include "meter_sample.c"
+#include "meter_holders.c"

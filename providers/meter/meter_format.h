@@ -23,13 +23,22 @@
 struct meter_note {
     uint64_t mailbox;
     uint64_t bell;
-    uint64_t call_bell; /* rung as well for METER_CALLS */
+    uint64_t call_bell; /* rung as well for METER_CALLS; protocol 1 ends here */
+    uint64_t memory_bell, churn_bell; /* likewise, for their jobs */
+    uint64_t jobs;                    /* no address: those that it can do */
 };
 
 enum meter_ticket_flag {
     METER_CALLS = 1,
     METER_CACHE = 2,
-    METER_ANY_JOB = 0xff03, /* these two, and those to come */
+    METER_SPANS = 0x100,
+    METER_MEMORY = 0x200,
+    METER_CHURN = 0x400,
+    METER_ANY_JOB = 0xff03, /* these, and those to come */
+    METER_KEEP_JIT = 0x80,  /* among the note's jobs too */
+    METER_NO_CPU_CLOCK = 0x10000,
+    METER_HOLDERS = 0x20000, /* a census finds what holds the living */
+    METER_COLLECT = 0x40000, /* and may force a collection */
     METER_TIMED = 4,
     METER_TSC = 8,           /* times are RDTSC's, and not CLOCK_MONOTONIC's */
     METER_READS_2 = 32,      /* the tracer knows this protocol */
@@ -43,7 +52,7 @@ enum meter_ticket_flag {
 
 /* A tracer's request.  In the environment it is 1 and then these fields, in
  * hexadecimal, with a dot between each two.  That is how protocol 1 reads it,
- * unless a plus sign comes first. */
+ * unless a plus sign comes first.  A colon and the wishes may follow. */
 #define METER_VARIABLE "PROBESMITH_METER"
 
 struct meter_ticket {
@@ -54,6 +63,11 @@ struct meter_ticket {
     uint64_t secret;   /* never 0, and written last */
 };
 
+/* What a job needs to be told, as lines of text.  For METER_SPANS they are the
+ * least nanoseconds of a call to keep, how many to keep, the key to read, and
+ * then the patterns. */
+#define METER_WISHES_SIZE 4096
+
 /* Some errnos have a meaning of their own here: EPERM for a seccomp filter,
  * EACCES for another user, ENOLCK for the limit on locked memory, and EUSERS
  * for a pool with no free slice. */
@@ -61,6 +75,7 @@ struct meter_mailbox {
     struct meter_ticket ticket;
     uint64_t answered; /* the secret of the last ticket that was read */
     uint64_t error;    /* why that one was turned down, as an errno; or 0 */
+    char wishes[METER_WISHES_SIZE]; /* not in protocol 1 */
 };
 
 /* The abstract socket's name is this, then the address in 16 hex digits. */
@@ -110,6 +125,8 @@ struct meter_pool {
     uint64_t execs;             /* as for METER_EXEC */
     uint64_t refusals, refusal; /* children that could not join; the errno */
     uint64_t taken[METER_SLICES / 64]; /* a child sets, the tracer clears */
+    uint64_t asked;  /* the tracer raises it for a census, and then rings */
+    uint64_t period; /* and this, to have the slowest calls start afresh */
 };
 
 enum meter_loss {
@@ -118,10 +135,12 @@ enum meter_loss {
     METER_LOST_INTERRUPTED, /* events in a signal handler that cut into one */
     METER_LOST_CHILDREN,    /* only in protocol 1: forks that could not join */
     METER_LOST_MEMORY,      /* a limit has kept the tables from growing */
+    METER_LOST_DEEP_SPANS,  /* spans that were given up, to spare the C stack */
+    METER_LOST_CENSUS,      /* censuses that lacked the memory to finish */
     METER_LOSSES = 32
 };
 
-enum meter_remark { METER_JIT_STOOD_ASIDE = 1 };
+enum meter_remark { METER_JIT_STOOD_ASIDE = 1, METER_JIT_KEPT = 2 };
 
 /* The time of one thread or fiber that no node has been given yet. */
 struct meter_clock {
@@ -142,13 +161,22 @@ struct meter_header {
     uint64_t ended;   /* the tick, if the process has called exit() */
     uint64_t lost[METER_LOSSES];
     uint64_t threads[METER_THREAD_BITS / 64]; /* that made a call, by tid */
+    uint64_t heard, answered; /* the pool's `asked`, at a census's two ends */
 };
 
 /* After its first METER_GRAIN bytes, a slice is a row of blocks.  Each says
  * what it holds, and a tracer passes over the kinds that it does not know. */
 #define METER_BLOCK_SIZE 4096
 
-enum meter_kind { METER_NAMES = 1, METER_NODES, METER_CLOCKS };
+enum meter_kind {
+    METER_NAMES = 1,
+    METER_NODES,
+    METER_CLOCKS,
+    METER_TALLIES,
+    METER_OPEN_CALLS,
+    METER_SLOW_CALLS,
+    METER_KINDS
+};
 
 enum meter_meaning {
     METER_MEANS_ENTRIES = 1,
@@ -157,6 +185,26 @@ enum meter_meaning {
     METER_MEANS_HITS,
     METER_MEANS_MISSES,
     METER_MEANS_CLEARS,
+    METER_MEANS_LINE, /* no count: the line reached, or a histogram's bucket */
+    METER_MEANS_SPAN_CALLS,
+    METER_MEANS_SPAN_NS, /* in a bucket their sum; in a span the longest */
+
+    METER_MEANS_EVENTS, /* METER_CHURN's tallies have these three */
+    METER_MEANS_COST_NS,
+    METER_MEANS_BLOCKS,
+
+    METER_MEANS_SAMPLES, /* and METER_MEMORY's have the rest */
+    METER_MEANS_ALLOCATED,
+    METER_MEANS_ALLOCATED_BYTES,
+    METER_MEANS_ALLOCATED_VARIANCE,
+    METER_MEANS_LIVE,
+    METER_MEANS_LIVE_BYTES,
+    METER_MEANS_LIVE_VARIANCE,
+    METER_MEANS_YOUNG,
+    METER_MEANS_RETAINED,
+    METER_MEANS_RETAINED_BYTES,
+    METER_MEANS_COLLECTIONS,
+    METER_MEANS_GC_NS,
     METER_MEANINGS
 };
 
@@ -173,7 +221,8 @@ enum meter_constant {
     METER_ROOT = 0,          /* as a parent */
     METER_OTHER_CALLERS = 1, /* as a parent, when the paths have run out */
     METER_OTHER = 1,         /* as a name, when everything has */
-    METER_TOP_LEVEL = 2      /* as a name, for time outside any call */
+    METER_TOP_LEVEL = 2,     /* as a name, for time outside any call */
+    METER_BUCKET = 3         /* as a name, under a span */
 };
 
 /* A function under one chain of callers; or a class at a call site, with the
@@ -184,13 +233,42 @@ struct meter_node {
     uint64_t counts[3]; /* a tracer goes by the block's record_size */
 };
 
+/* Counts at a stack, which is the parent.  Its name's three strings are the
+ * subject, the class and the kind, and any of them may be empty. */
+struct meter_tally {
+    uint32_t name; /* written last */
+    uint32_t parent;
+    uint64_t counts[METER_MEANINGS - METER_MEANS_SAMPLES];
+};
+
+/* A span's histogram has a bucket for each of the first so many nanoseconds,
+ * and then as many for each doubling. */
+#define METER_STEPS   64
+#define METER_BUCKETS (44 * METER_STEPS)
+
+#define METER_KEY_SIZE 184
+
+/* A call of a span.  One that is open has no times but its start. */
+struct meter_call {
+    uint64_t serial; /* odd while it is being written */
+    uint32_t span;   /* its node; 0 if the record is free */
+    uint32_t tid;
+    uint64_t fiber;
+    uint64_t period;
+    uint64_t start_ns, wall_ns;
+    uint64_t cpu_ns; /* with the collector's; UINT64_MAX if it is not known */
+    uint64_t gc_ns, lock_ns;
+    char key[METER_KEY_SIZE];
+};
+
 enum meter_name_flag {
     METER_RUBY = 1,
     METER_NATIVE = 2,
     METER_SINGLETON = 4,
     METER_CLEAR = 8,
     METER_HAS_REASON = 16,
-    METER_REASON_SHIFT = 8 /* of a number that is the interpreter's own */
+    METER_NO_FUNCTION = 32, /* such as "(garbage collection)" */
+    METER_REASON_SHIFT = 8  /* of a number that is the interpreter's own */
 };
 
 /* A string of this length has been cut. */

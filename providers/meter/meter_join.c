@@ -68,6 +68,7 @@ meter_open_slice(char *extent, enum meter_occasion occasion, uint32_t pid)
     if (meter.ticket.flags & METER_TIMED)
         state->since = meter_now();
     header->pid = pid;
+    header->heard = header->answered = METER_LOAD(meter.pool->asked);
     header->size = METER_GRAIN;
     header->started = occasion == METER_STARTED ? state->since : 0;
     METER_STORE(header->magic, METER_MAGIC);
@@ -167,7 +168,7 @@ meter_join(enum meter_occasion occasion)
     sigset_t all, saved;
     int error, fd;
 
-    if ((job != METER_CALLS && job != METER_CACHE) || !(job & METER_JOBS)
+    if (job & (job - 1) || !(job & METER_JOBS)
         || !(meter.ticket.flags & METER_READS_2)
         || meter.ticket.nodes < METER_LEAST_NODES
         || meter.ticket.nodes > METER_MOST_NODES)

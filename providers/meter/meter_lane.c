@@ -87,7 +87,8 @@ meter_new_tables(struct meter_tables *tables)
     tables->home = (struct meter_tables *)meter_allocate(sizeof(*tables));
     return tables->root && tables->home && meter_map_grow(&tables->shortcuts)
            && meter_map_grow(&tables->known) && meter_map_grow(&tables->stacks)
-           && (tables->other = meter_new_node(tables, METER_ROOT, METER_OTHER));
+           && (tables->other =
+                   meter_new_node(tables, METER_ROOT, METER_OTHER, 0));
 }
 
 /* The lock is held. */
@@ -119,8 +120,7 @@ meter_claim_lane(uintptr_t wanted)
 METER_INLINE int
 meter_wants(unsigned job)
 {
-    return METER_LOAD(meter.job) != (METER_CALLS | METER_CACHE) - job
-           || meter_has_mail();
+    return !(METER_LOAD(meter.job) & ~job) || meter_has_mail();
 }
 
 /* Returns NULL if the event is not to be counted. */

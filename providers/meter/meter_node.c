@@ -14,21 +14,37 @@ static const char meter_no_name[1] = { 0 };
 /* Threads and fibers inside timed calls. */
 #define METER_MOST_CLOCKS (METER_SCALE(meter.ticket.nodes) / 4)
 
+static void
+meter_give_meanings(struct meter_block *block, enum meter_kind kind)
+{
+    int first = METER_MEANS_LINE, end = METER_MEANS_EVENTS, i;
+
+    if (kind == METER_TALLIES) {
+        first =
+            meter.job == METER_CHURN ? METER_MEANS_EVENTS : METER_MEANS_SAMPLES;
+        end = meter.job == METER_CHURN ? METER_MEANS_SAMPLES : METER_MEANINGS;
+    }
+    else if (meter.job < METER_SPANS) {
+        first =
+            meter.job == METER_CALLS ? METER_MEANS_ENTRIES : METER_MEANS_HITS;
+        end = first + 3;
+    }
+    for (i = first; i < end; i++)
+        block->meanings[i - first] = (uint8_t)i;
+}
+
 static char *
 meter_new_block(enum meter_kind kind, size_t record_size)
 {
-    const uint8_t first_meaning =
-        meter.job == METER_CALLS ? METER_MEANS_ENTRIES : METER_MEANS_HITS;
     struct meter_block *const block = (struct meter_block *)meter_take_block();
-    uint8_t i;
 
     if (!block)
         return NULL;
     block->first = sizeof(*block);
     block->record_size = (uint16_t)record_size;
     block->address = (uintptr_t)block;
-    for (i = 0; kind == METER_NODES && i < 3; i++)
-        block->meanings[i] = (uint8_t)(first_meaning + i);
+    if (kind == METER_NODES || kind == METER_TALLIES)
+        meter_give_meanings(block, kind);
     METER_STORE(block->kind, (uint32_t)kind);
     return (char *)(block + 1);
 }
@@ -96,13 +112,15 @@ meter_name(struct meter_lane *lane, uint32_t flags, int32_t line,
 }
 
 static struct meter_node *
-meter_new_node(struct meter_tables *tables, uint32_t parent, uint32_t name)
+meter_new_node(struct meter_tables *tables, uint32_t parent, uint32_t name,
+               int32_t line)
 {
     struct meter_node *const node = (struct meter_node *)meter_new_record(
         tables, METER_NODES, sizeof(*node));
 
     if (node) {
         node->parent = parent;
+        node->counts[0] = (uint32_t)line;
         METER_STORE(node->name, name);
     }
     return node;
@@ -112,17 +130,18 @@ meter_new_node(struct meter_tables *tables, uint32_t parent, uint32_t name)
 
 static struct meter_node *
 meter_node_under(struct meter_lane *lane, uint32_t parent, const char *name,
-                 uint64_t limit)
+                 int32_t line, uint64_t limit)
 {
     struct meter_map *const known = &lane->tables.known;
-    const uint64_t key = meter_mix(meter_mix(0, (uintptr_t)name), parent);
+    const uint64_t key = meter_mix(meter_mix(0, (uintptr_t)name),
+                                   (uint64_t)(uint32_t)line << 32 | parent);
     struct meter_node *node = (struct meter_node *)meter_get(known, key);
 
     if (node || name == meter_no_name
         || METER_LOAD(meter.state->node_count) >= limit
         || !meter_map_reserve(known))
         return node;
-    node = meter_new_node(&lane->tables, parent, meter_offset(name));
+    node = meter_new_node(&lane->tables, parent, meter_offset(name), line);
     if (node) {
         METER_ADD(meter.state->node_count, 1);
         meter_put(known, key, node);
@@ -136,7 +155,7 @@ METER_APART struct meter_node *
 meter_tally(struct meter_lane *lane, const char *name)
 {
     struct meter_node *const node =
-        meter_node_under(lane, METER_ROOT, name, meter.ticket.nodes);
+        meter_node_under(lane, METER_ROOT, name, 0, meter.ticket.nodes);
 
     return node ? node : lane->tables.other;
 }
@@ -145,7 +164,7 @@ meter_tally(struct meter_lane *lane, const char *name)
 
 static struct meter_node *
 meter_callee(struct meter_lane *lane, const struct meter_node *caller,
-             const char *name)
+             const char *name, int32_t line)
 {
     const uint32_t nodes = meter.ticket.nodes;
     const uint32_t parent =
@@ -153,9 +172,9 @@ meter_callee(struct meter_lane *lane, const struct meter_node *caller,
             ? (uint32_t)METER_ROOT
             : meter_offset(caller);
     struct meter_node *node =
-        meter_node_under(lane, parent, name, nodes - nodes / 4);
+        meter_node_under(lane, parent, name, line, nodes - nodes / 4);
 
     if (!node)
-        node = meter_node_under(lane, METER_OTHER_CALLERS, name, nodes);
+        node = meter_node_under(lane, METER_OTHER_CALLERS, name, line, nodes);
     return node ? node : lane->tables.other;
 }

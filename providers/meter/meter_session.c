@@ -138,8 +138,26 @@ meter_is_abandoned(void)
     return (METER_LOAD(meter.pool->lease) & METER_LEASE_OVER) != 0;
 }
 
+/* Work that the interpreter can do only at certain places, such as a call. */
+enum meter_chore {
+    METER_GREETING = 1, /* the process has joined, or is a new fork */
+    METER_CENSUS = 2    /* the tracer wants its figures brought up to date */
+};
+
+static unsigned
+meter_chores(void)
+{
+    if (meter.job < METER_SPANS || !meter.state->joined)
+        return 0;
+    return (meter.state->greeted ? 0 : METER_GREETING)
+           | (METER_LOAD(meter.pool->asked) == meter.header->heard
+                  ? 0
+                  : METER_CENSUS);
+}
+
 /* The bells stay on for as long as there is anything to do.  A tracer rings
- * after it has written its ticket, so one that rang meanwhile is not missed. */
+ * after it has written its request, so one that rang meanwhile is not missed.
+ */
 
 static void
 meter_set_bells(void)
@@ -148,13 +166,18 @@ meter_set_bells(void)
 
     do {
         job = METER_LOAD(meter.job);
-        METER_STORE(METER_CALL_BELL, job == METER_CALLS);
-        METER_STORE(METER_BELL, job != 0);
+        METER_STORE(METER_MEMORY_BELL, job == METER_MEMORY);
+        METER_STORE(METER_CHURN_BELL, job == METER_CHURN);
+        METER_STORE(METER_CALL_BELL, METER_IS_LOUD(job) && job != METER_CACHE);
+        METER_STORE(METER_BELL, METER_IS_LOUD(job));
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
         if (meter_has_mail()) {
+            METER_STORE(METER_MEMORY_BELL, 1);
+            METER_STORE(METER_CHURN_BELL, 1);
             METER_STORE(METER_CALL_BELL, 1);
-            METER_STORE(METER_BELL, 1);
         }
+        if (meter_has_mail() || meter_chores())
+            METER_STORE(METER_BELL, 1);
     } while (job != METER_LOAD(meter.job));
 }
 
@@ -177,6 +200,7 @@ meter_attend(enum meter_occasion occasion, const void *caller)
             meter_answer(secret, secret == meter.ticket.secret ? 0 : EBUSY);
         else {
             meter.ticket = METER_MAILBOX.ticket;
+            memcpy(meter.wishes, METER_MAILBOX.wishes, METER_WISHES_SIZE - 1);
             meter_answer(secret, meter_join(occasion));
         }
     }
@@ -192,7 +216,7 @@ meter_after_fork(void)
 
     if (meter.state->joined || meter.state->lock)
         memset(meter.state, 0, sizeof(*meter.state));
-    if (METER_BELL && meter_lock()) {
+    if ((METER_BELL || meter.pool) && meter_lock()) {
         meter_attend(METER_FORKED, NULL);
         meter_unlock();
 #ifdef METER_AFTER_FORK
@@ -253,6 +277,39 @@ meter_read_mail(enum meter_occasion occasion)
         meter_unlock();
     }
     errno = saved_errno;
+}
+
+/* Returns the chores that are now this thread's to do, for meter.job. */
+
+METER_APART unsigned
+meter_take_chores(const void *owner)
+{
+    const int saved_errno = errno;
+    unsigned chores = 0;
+
+    if (meter_prepare()) {
+        meter_attend(METER_RUNG, owner);
+        if (meter.job && !(meter.pool->lease & METER_LEASE_OVER)
+            && (chores = meter_chores())) {
+            meter.state->greeted = 1;
+            METER_STORE(meter.header->heard, METER_LOAD(meter.pool->asked));
+            meter_set_bells();
+        }
+        meter_unlock();
+    }
+    errno = saved_errno;
+    return chores;
+}
+
+/* Ends a census, from within an event.  The LAST one of a process stands for
+ * all that the tracer may yet ask for. */
+
+METER_INLINE void
+meter_reply(int last)
+{
+    if (meter.header->answered != UINT64_MAX)
+        METER_STORE(meter.header->answered,
+                    last ? UINT64_MAX : meter.header->heard);
 }
 
 /* Tells the tracer of something that bears on the whole process's figures. */

@@ -139,7 +139,7 @@ meter_enter(struct meter_lane *lane, uint64_t key, meter_namer *namer,
             errno = saved_errno;
             meter_remember(lane, key, (void *)(uintptr_t)name);
         }
-        node = meter_callee(lane, top->node, name);
+        node = meter_callee(lane, top->node, name, 0);
         meter_remember(lane, edge, node);
     }
     if (!top->above) {

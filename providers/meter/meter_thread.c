@@ -15,7 +15,8 @@ meter_own_stack(struct meter_lane *lane)
     struct meter_tables *const tables = &lane->tables;
 
     if (lane->clock && !tables->top_level)
-        tables->top_level = meter_new_node(tables, METER_ROOT, METER_TOP_LEVEL);
+        tables->top_level =
+            meter_new_node(tables, METER_ROOT, METER_TOP_LEVEL, 0);
     if (!lane->clock || !tables->top_level)
         return 0;
     lane->stack->root.node = tables->top_level;

@@ -17,7 +17,7 @@ meter_parse_ticket(const char *text, struct meter_ticket *ticket)
     uint64_t fields[7] = { 0 };
     int field = 0;
 
-    for (text += *text == '+'; *text; text++) {
+    for (text += *text == '+'; *text && *text != ':'; text++) {
         const int is_letter = *text >= 'a' && *text <= 'f';
 
         if (is_letter || (*text >= '0' && *text <= '9'))
@@ -58,7 +58,8 @@ meter_before_exec(char *const *variables)
     const struct meter_ticket ticket = METER_MAILBOX.ticket;
     const int saved_errno = errno;
 
-    if (!METER_BELL || meter_passes_ticket(variables, ticket.secret))
+    if ((!METER_BELL && !meter.job)
+        || meter_passes_ticket(variables, ticket.secret))
         return;
     if (meter_has_mail())
         meter_tell(&ticket, METER_EXEC, 0);
@@ -153,19 +154,26 @@ meter_start(void)
     /* clang-format off */
     __asm__(".pushsection " METER_NOTE_SECTION ", \"a\", \"note\"\n"
             ".balign 4\n"
-            ".4byte 11, 24, " METER_TEXT(METER_VERSION) "\n"
+            ".4byte 11, 48, " METER_TEXT(METER_VERSION) "\n"
             ".asciz \"" METER_NOTE_OWNER "\"\n"
             ".balign 4\n"
             "1:\n"
             ".irp place, " METER_TEXT(METER_MAILBOX) ", " METER_BELLS_TEXT "\n"
             ".8byte \\place - 1b\n"
             ".endr\n"
+            ".8byte " METER_TEXT(METER_JOBS) "\n"
             ".popsection");
     /* clang-format on */
 
     if (text && !meter_has_mail() && !getauxval(AT_SECURE)
-        && meter_parse_ticket(text, &ticket) && ticket.flags & METER_JOBS)
+        && meter_parse_ticket(text, &ticket)
+        && ticket.flags & METER_ANY_JOB & METER_JOBS) {
+        const char *const colon = strchr(text, ':');
+
+        if (colon)
+            strncpy(METER_MAILBOX.wishes, colon + 1, METER_WISHES_SIZE - 1);
         meter_post(&ticket);
+    }
     meter_read_mail(METER_STARTED);
     errno = saved_errno;
 }

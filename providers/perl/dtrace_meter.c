@@ -10,20 +10,32 @@
  * stack's id is its lowest stackinfo, so each coroutine has its own.
  */
 
-#define METER_JOBS       METER_CALLS
-#define METER_MAILBOX    PL_dtrace_mailbox
-#define METER_BELL       PL_dtrace_guards.at.bell
-#define METER_CALL_BELL  PL_dtrace_guards.at.unwind_bell
-#define METER_BELLS_TEXT "PL_dtrace_guards + 4, PL_dtrace_guards + 13"
+#if PERL_DTRACE_HAS_JOBS
+#  define METER_JOBS 0x701
+#else
+#  define METER_JOBS 1
+#endif
+#define METER_IS_LOUD(job) ((job) == METER_CALLS || (job) == METER_SPANS)
+#define METER_MAILBOX      PL_dtrace_mailbox
+#define METER_BELL         PL_dtrace_guards.at.bell
+#define METER_CALL_BELL    PL_dtrace_guards.at.unwind_bell
+#define METER_MEMORY_BELL  PL_dtrace_guards.at.memory_bell
+#define METER_CHURN_BELL   PL_dtrace_guards.at.churn_bell
+#define METER_BELLS_TEXT                                                       \
+  "PL_dtrace_guards + 4, PL_dtrace_guards + 13, PL_dtrace_guards + 14, "       \
+  "PL_dtrace_guards + 15"
 
 #define METER_AFTER_FORK S_meter_after_fork
 
 static void S_meter_after_fork(void);
+static void S_memory_chores(pTHX_ unsigned chores);
 
 #include "meter.c"
 
 STATIC_ASSERT_DECL(offsetof(union dtrace_guards, at.bell) == 4
-                   && offsetof(union dtrace_guards, at.unwind_bell) == 13);
+                   && offsetof(union dtrace_guards, at.unwind_bell) == 13
+                   && offsetof(union dtrace_guards, at.memory_bell) == 14
+                   && offsetof(union dtrace_guards, at.churn_bell) == 15);
 
 #ifdef MULTIPLICITY
 #  define DTRACE_OWNER   aTHX
@@ -246,6 +258,19 @@ S_meter_settle(pTHX_ I32 level)
     }
 }
 
+/* At a call, where no value is half made. */
+
+METER_APART void
+S_meter_do_chores(pTHX)
+{
+    const unsigned chores = meter_take_chores(DTRACE_OWNER);
+    dSAVE_ERRNO;
+
+    if (chores && meter.job == METER_MEMORY)
+        S_memory_chores(aTHX_ chores);
+    RESTORE_ERRNO;
+}
+
 METER_APART void
 S_meter_enter_slowly(pTHX_ CV *cv, I32 level)
 {
@@ -256,6 +281,8 @@ S_meter_enter_slowly(pTHX_ CV *cv, I32 level)
         S_meter_open(lane, cv, PL_curstackinfo, level, FALSE);
         meter_end(lane);
     }
+    else if (meter.job >= METER_SPANS)
+        S_meter_do_chores(aTHX);
 }
 
 METER_INLINE bool

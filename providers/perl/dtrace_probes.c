@@ -22,7 +22,7 @@
 
 #ifdef PERL_DTRACE_METER
 union dtrace_guards PL_dtrace_guards __attribute__((
-    used, section(".probes"))) = { { 0, 0, 0, { 0 }, 0, 0, 0, 0 } };
+    used, section(".probes"))) = { { 0, 0, 0, { 0 }, 0, 0, 0, 0, 0, 0 } };
 #endif
 
 #ifdef PERL_DTRACE_OP_GATE
@@ -424,7 +424,14 @@ Perl_dtrace_probe_phase(pTHX_ enum perl_phase phase)
 
 #ifdef PERL_DTRACE_METER
 #  include "dtrace_meter.c"
+#  include "dtrace_site.c"
+#  include "dtrace_span.c"
 #endif
+#include "dtrace_churn.c"
+#include "dtrace_memory.c"
+#include "dtrace_census.c"
+#include "dtrace_paths.c"
+#include "dtrace_holders.c"
 
 /*
  * ex: set ts=8 sts=4 sw=4 et:

@@ -1,10 +1,19 @@
 nobase_dist_pkgdata_DATA += \
+	providers/perl/dtrace_census.c \
+	providers/perl/dtrace_churn.c \
+	providers/perl/dtrace_churn.h \
 	providers/perl/dtrace_frames.c \
+	providers/perl/dtrace_holders.c \
 	providers/perl/dtrace_layout.c \
+	providers/perl/dtrace_memory.c \
+	providers/perl/dtrace_memory.h \
 	providers/perl/dtrace_meter.c \
 	providers/perl/dtrace_names.c \
 	providers/perl/dtrace_origin.c \
+	providers/perl/dtrace_paths.c \
 	providers/perl/dtrace_probes.c \
+	providers/perl/dtrace_site.c \
+	providers/perl/dtrace_span.c \
 	providers/perl/files \
 	providers/perl/mydtrace.h \
 	providers/perl/perldtrace.d \

@@ -15,9 +15,15 @@
         || defined(PERL_IN_PERL_C) || defined(PERL_IN_PP_CTL_C)                \
         || defined(PERL_IN_PP_HOT_C) || defined(PERL_IN_PP_SORT_C)             \
         || defined(PERL_IN_PP_SYS_C) || defined(PERL_IN_RUN_C)                 \
-        || defined(PERL_IN_UTIL_C))
+        || defined(PERL_IN_UTIL_C) || defined(PERL_IN_AV_C)                    \
+        || defined(PERL_IN_HV_C) || defined(PERL_IN_MRO_CORE_C)                \
+        || defined(PERL_IN_PAD_C) || defined(PERL_IN_PP_C)                     \
+        || defined(PERL_IN_SV_C))
 
 #  include "perldtrace.h"
+
+/* Older Perls have no hooks for spans, memory or churn. */
+#  define PERL_DTRACE_HAS_JOBS (PERL_VERSION >= 36)
 
 #  ifdef __GNUC__
 #    define PERL_DTRACE_LOCAL __attribute__((visibility("hidden")))
@@ -38,7 +44,7 @@ extern union dtrace_guards {
         U8 bell, unused[3];
         U16 xs_entry, xs_return;
         bool has_frames;
-        U8 unwind_bell;
+        U8 unwind_bell, memory_bell, churn_bell;
     } at;
     struct {
         unsigned long subs;
@@ -258,6 +264,9 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(void);
 #define PERL_DTRACE_PROBE_PHASE(phase)                                         \
   PERL_DTRACE_IF(PERL_PHASE_CHANGE_ENABLED(),                                  \
                  Perl_dtrace_probe_phase(aTHX_ phase))
+
+#include "dtrace_churn.h"
+#include "dtrace_memory.h"
 
 /*
  * ex: set ts=8 sts=4 sw=4 et:

@@ -19,6 +19,19 @@ provider perl {
     /* summary, file, line */
     probe exception(const char *, const char *, int);
 
+    /* package, reason, file, line */
+    probe method__cache__clear(const char *, const char *, const char *, int);
+
+    /* source, file, line, nanoseconds */
+    probe regex__compile(const char *, const char *, int, long);
+    probe eval__string(const char *, const char *, int, long);
+
+    /* class, file, line, address */
+    probe bless(const char *, const char *, int, unsigned long);
+
+    /* class, address */
+    probe object__free(const char *, unsigned long);
+
     /* file */
     probe loading__file(const char *);
     probe loaded__file(const char *);

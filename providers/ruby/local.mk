@@ -9,17 +9,28 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes.c \
 	providers/ruby/vm_probes.h \
 	providers/ruby/vm_probes_cache.c \
+	providers/ruby/vm_probes_census.c \
+	providers/ruby/vm_probes_churn.c \
+	providers/ruby/vm_probes_churn.h \
 	providers/ruby/vm_probes_clear.c \
+	providers/ruby/vm_probes_fallback.c \
+	providers/ruby/vm_probes_gvl.c \
+	providers/ruby/vm_probes_holders.c \
 	providers/ruby/vm_probes_jit.c \
 	providers/ruby/vm_probes_layout.c \
 	providers/ruby/vm_probes_lookup.c \
+	providers/ruby/vm_probes_memory.c \
+	providers/ruby/vm_probes_memory.h \
 	providers/ruby/vm_probes_meter.c \
 	providers/ruby/vm_probes_meter_cache.c \
+	providers/ruby/vm_probes_meter_site.c \
 	providers/ruby/vm_probes_mjit.h \
 	providers/ruby/vm_probes_no_meter.c \
 	providers/ruby/vm_probes_prism.h \
 	providers/ruby/vm_probes_send.h \
 	providers/ruby/vm_probes_site.c \
+	providers/ruby/vm_probes_span.c \
+	providers/ruby/vm_probes_span.h \
 	providers/ruby/vm_probes_text.c
 
 QUICK_TESTS += \

@@ -35,6 +35,30 @@ provider ruby {
    */
   probe method__cache__clear(const char *classname, const char *filename, int lineno, const char *methodname);
 
+  /* The inline caches of every constant of this name are being dropped. */
+  probe constant__cache__clear(const char *name, const char *filename, int lineno);
+
+  /* YJIT has thrown away so many blocks of compiled code.  subject is a name, or empty. */
+  probe jit__invalidate(const char *reason, const char *subject, const char *filename, int lineno, long blocks);
+
+  /* A regular expression, or a string for eval, has been compiled while the program runs. */
+  probe regex__compile(const char *source, const char *filename, int lineno, long nanoseconds);
+  probe eval__string(const char *source, const char *filename, int lineno, long nanoseconds);
+
+  /*
+   * An object that stands for weight others was made at this place (event 0), has outlived two
+   * collections (1), or has died, before that (2) or after (3).  bytes is what it then owns.
+   */
+  probe object__sample(const char *classname, const char *filename, int lineno, int event, long weight, long bytes);
+
+  /*
+   * A thread starts to wait for the global VM lock, has it, and gives it up.  gvl__wait can fire
+   * on the thread that wakes it.  The place is where the waiting thread stands.
+   */
+  probe gvl__wait(unsigned long thread);
+  probe gvl__acquire(unsigned long thread, long waited_nanoseconds, const char *filename, int lineno);
+  probe gvl__release(unsigned long thread);
+
   /* Around require, its search of the load path, and load. */
   probe require__entry(const char *requiredfile, const char *filename, int lineno);
   probe require__return(const char *requiredfile, const char *filename, int lineno);

@@ -23,6 +23,7 @@
 #define ruby_method__return_semaphore rb_vm_probe_guards + 10
 #define ruby_cmethod__entry_semaphore rb_vm_probe_guards + 12
 #define ruby_cmethod__return_semaphore rb_vm_probe_guards + 14
+#define ruby_object__sample_semaphore rb_vm_probe_events + 0
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* This only keeps a semaphore from being discarded as unused, and wants it to be a variable. */
 #undef _SDT_NOTE_SEMAPHORE_USE

@@ -12,9 +12,13 @@
 
 #ifdef _SDT_HAS_SEMAPHORES
 /* The kernel can only arm a semaphore that is backed by the file, so not one in .bss. */
-__attribute__((used, section(".probes")))
+#define PROBE_ARMABLE __attribute__((used, section(".probes")))
+#else
+#define PROBE_ARMABLE
 #endif
-union rb_vm_probe_guards rb_vm_probe_guards;
+
+PROBE_ARMABLE union rb_vm_probe_guards rb_vm_probe_guards;
+PROBE_ARMABLE union rb_vm_probe_events rb_vm_probe_events;
 
 #define PROBE_GUARD_AT(member, offset) \
     STATIC_ASSERT(probe_guard_##member, \
@@ -70,11 +74,19 @@ probe_method_frame_p(const rb_control_frame_t *cfp)
 #ifdef VM_PROBE_METER
 #include "vm_probes_meter.c"
 #include "vm_probes_meter_cache.c"
+#include "vm_probes_meter_site.c"
 #else
 #include "vm_probes_no_meter.c"
 #endif
 #include "vm_probes_cache.c"
+#include "vm_probes_fallback.c"
+#include "vm_probes_churn.c"
 #include "vm_probes_clear.c"
+#include "vm_probes_memory.c"
+#include "vm_probes_census.c"
+#include "vm_probes_holders.c"
+#include "vm_probes_gvl.c"
+#include "vm_probes_span.c"
 #include "vm_probes_layout.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
@@ -206,6 +218,7 @@ probe_send(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE block_hand
             return probe_jit_resume(ec, cd, block_handler, super);
         }
         if (VM_PROBE_CACHE_P()) probe_cache_send(ec, cd, *recv, super);
+        probe_meter_attend(ec);
     }
 
     const VALUE val = super ? (vm_sendish)(ec, ec->cfp, cd, block_handler, VM_SEARCH_SUPER)

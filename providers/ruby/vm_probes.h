@@ -8,6 +8,7 @@
  */
 
 #include "ruby/ruby.h"
+#include "ruby/version.h"
 #include "ruby_atomic.h"
 #include "vm_core.h"
 
@@ -57,11 +58,29 @@ union rb_vm_probe_guards {
 #define VM_PROBE_JIT_RETURNED 0x800000U
 #define VM_PROBE_JIT_BITS (VM_PROBE_JIT_WATCHED | VM_PROBE_JIT_RETURNED)
 
+/* What watches rarer events, and leaves the JIT alone.  The same warnings hold. */
+union rb_vm_probe_events {
+    struct {
+        unsigned short object_sample; /* a semaphore */
+        unsigned char memory, polled; /* a bell; and the probe's state, where it has no semaphore */
+        unsigned char churn;          /* a bell */
+        unsigned char spans, fallbacks;
+    } at;
+    uint32_t allocations;
+};
+
 #if defined(__GNUC__) && defined(__ELF__)
 /* Saves a load through the GOT on every call. */
-__attribute__((visibility("hidden")))
+#define VM_PROBE_HIDDEN __attribute__((visibility("hidden")))
+#else
+#define VM_PROBE_HIDDEN
 #endif
-extern union rb_vm_probe_guards rb_vm_probe_guards;
+
+VM_PROBE_HIDDEN extern union rb_vm_probe_guards rb_vm_probe_guards;
+VM_PROBE_HIDDEN extern union rb_vm_probe_events rb_vm_probe_events;
+
+/* Ruby 2 has no hooks for spans, memory or churn. */
+#define VM_PROBE_HAS_JOBS (RUBY_API_VERSION_MAJOR >= 3)
 
 /* To be called once as each event hook is made, and once as it goes. */
 static inline void
@@ -94,5 +113,9 @@ void rb_vm_probe_abandon(rb_execution_context_t *ec, const rb_control_frame_t *k
 
 void rb_vm_probe_parse_begin(const char *path, int line);
 void rb_vm_probe_parse_end(const char *path, int line);
+
+#include "vm_probes_churn.h"
+#include "vm_probes_memory.h"
+#include "vm_probes_span.h"
 
 #endif /* RUBY_VM_PROBES_H */

@@ -6,18 +6,31 @@
  * is its depth, and it is running for as long as the frame at that depth is flagged as entered.
  */
 
-#define METER_JOBS (METER_CALLS | METER_CACHE)
+#if VM_PROBE_HAS_JOBS
+#define METER_JOBS 0x783
+#else
+#define METER_JOBS 3
+#endif
+#define METER_IS_LOUD(job) ((job) == METER_CALLS || ((job) == METER_CACHE && !probe_jit_kept_p()))
 #define METER_REASON_NAMES probe_reason_names
 #define METER_MAILBOX rb_vm_probe_mailbox
 #define METER_BELL rb_vm_probe_guards.meter.hooks[VM_PROBE_BELL]
 #define METER_CALL_BELL rb_vm_probe_guards.meter.call_bell
+#define METER_MEMORY_BELL rb_vm_probe_events.at.memory
+#define METER_CHURN_BELL rb_vm_probe_events.at.churn
 #define METER_BELLS_TEXT \
-    "rb_vm_probe_guards + 4 + " METER_TEXT(VM_PROBE_BELL) ", rb_vm_probe_guards + 16"
+    "rb_vm_probe_guards + 4 + " METER_TEXT( \
+        VM_PROBE_BELL) ", rb_vm_probe_guards + 16, " \
+                       "rb_vm_probe_events + 2, rb_vm_probe_events + 4"
+
+static bool probe_jit_kept_p(void);
 
 #include "meter.c" /* NOLINT(bugprone-suspicious-include) */
 
 STATIC_ASSERT(probe_bell, offsetof(union rb_vm_probe_guards, meter.hooks) == 4);
 STATIC_ASSERT(probe_call_bell, offsetof(union rb_vm_probe_guards, meter.call_bell) == 16);
+STATIC_ASSERT(probe_memory_bell, offsetof(union rb_vm_probe_events, at.memory) == 2);
+STATIC_ASSERT(probe_churn_bell, offsetof(union rb_vm_probe_events, at.churn) == 4);
 
 #if RUBY_API_VERSION_MAJOR >= 3
 #define PROBE_METER_OWNER(ec) rb_ec_ractor_ptr(ec)

@@ -26,7 +26,7 @@ probe_meter_shortcut(const struct rb_call_data *cd, const void *site, const VALU
     const union rb_vm_probe_guards alone = {.count.hooks = PROBE_METER_ALONE};
 
     if (rb_vm_probe_guards.any.cache != alone.any.cache) return false;
-    if (!meter_wants(METER_CACHE)) return true;
+    if (!meter_wants(METER_CACHE)) return meter.job == METER_CALLS;
 #if RUBY_API_VERSION_MAJOR >= 3
     const VALUE klass = CLASS_OF(*recv);
     const struct rb_callcache *cc = cd->cc;

@@ -5,6 +5,7 @@
  * Included from vm_probes.c.
  */
 
+#define probe_meter_attend(ec) ((void)0)
 #define probe_meter_enter(ec) ((void)0)
 #define probe_meter_leave(ec) ((void)0)
 #define probe_meter_caches_p() false

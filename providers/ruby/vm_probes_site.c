@@ -51,9 +51,13 @@ rb_vm_probe_sites_p(const struct rb_iseq_constant_body *body)
     return body->ci_size + PROBE_KW_CALLS(body) > 0;
 }
 
+static size_t probe_iseqs_freed;
+
+/* Called for every iseq, whether it has any or not. */
 void
 rb_vm_probe_sites_free(struct rb_vm_probe_sites *sites)
 {
+    probe_iseqs_freed++;
     free(sites);
 }
 

@@ -19,7 +19,7 @@ struct ps_command {
 
 extern const struct ps_command ps_probes_command, ps_verify_command, ps_profile_command,
 	ps_calls_command, ps_flow_command, ps_faults_command, ps_cache_command, ps_layout_command,
-	ps_report_command;
+	ps_report_command, ps_latency_command, ps_memory_command, ps_churn_command;
 
 /* Both return the exit status. */
 int ps_help(const struct ps_command *command);

@@ -59,6 +59,9 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 			return 0;
 		return ps_usage_error(command,
 				      "--app-root takes an absolute path, as the target saw it");
+	case PS_OPTION_STARTUP:
+		reporting->view.startup = true;
+		return 0;
 	case PS_OPTION_CLOCK:
 		reporting->clock = optarg;
 		return 0;
@@ -87,6 +90,9 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	    output->format != ps_json_format)
 		return ps_usage_error(command, "flow writes text or json; for %s use calls",
 				      output->format->name);
+	if (output->format->write == ps_write_trace_events && kind != PS_KIND_LATENCY)
+		return ps_usage_error(command,
+				      "trace events are a timeline, which only latency has");
 	if (!output->format->write)
 		return ps_usage_error(
 			command,
@@ -101,7 +107,7 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 static int choose_clock(const struct ps_command *command, enum ps_kind kind,
 			struct ps_reporting *reporting)
 {
-	if (!ps_metrics[ps_kinds[kind].weight].is_clock)
+	if (kind != PS_KIND_PROFILE)
 		return ps_usage_error(command, "--clock is for a profile, which has two");
 	for (size_t i = 0; i < PS_METRICS; i++)
 		if (ps_metrics[i].is_clock &&
@@ -122,9 +128,13 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 	if (reporting->sort && !ps_order_parse(reporting->sort, kind, &reporting->view.order))
 		return ps_usage_error(command, "--sort takes %s, not '%s'", choices,
 				      reporting->sort);
-	if (!ps_kinds[kind].is_sampled && (view->by || view->callers || view->application))
-		return ps_usage_error(
-			command, "--by, --callers and --app are for a profile, which has lines");
+	if (kind != PS_KIND_PROFILE && (view->by || view->callers))
+		return ps_usage_error(command, "--by and --callers are for a profile");
+	if (!ps_kinds[kind].has_lines && kind != PS_KIND_CACHE && view->application)
+		return ps_usage_error(command, "--app needs lines, which %s has not: use profile",
+				      ps_kinds[kind].name);
+	if (kind != PS_KIND_CHURN && view->startup)
+		return ps_usage_error(command, "--startup is for churn");
 	if (view->by && view->callers)
 		return ps_usage_error(command, "--callers shows lines: leave out --by");
 	if (reporting->clock && choose_clock(command, kind, reporting))

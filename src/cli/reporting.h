@@ -16,6 +16,7 @@ enum {
 	PS_OPTION_CALLERS,
 	PS_OPTION_APP,
 	PS_OPTION_APP_ROOT,
+	PS_OPTION_STARTUP,
 	PS_OPTION_OWN, /* the first that a subcommand may use */
 };
 
@@ -29,6 +30,7 @@ enum {
 	{"callers", required_argument, NULL, PS_OPTION_CALLERS}, \
 	{"app", no_argument, NULL, PS_OPTION_APP}, \
 	{"app-root", required_argument, NULL, PS_OPTION_APP_ROOT}, \
+	{"startup", no_argument, NULL, PS_OPTION_STARTUP}, \
 	{"top", required_argument, NULL, PS_OPTION_TOP}, \
 	{"filter", required_argument, NULL, PS_OPTION_FILTER}
 
@@ -36,6 +38,8 @@ enum {
 	"      --clock CLOCK    cpu (the default) or wall: the time that a profile shows\n" \
 	"      --by ROW         function, line or thread: the rows of a profile's text\n" \
 	"      --callers NAME   show the lines that call this function\n" \
+	PS_APP_HELP
+#define PS_APP_HELP \
 	"      --app            charge libraries to the application's line that called them\n" \
 	"      --app-root DIR   the same, and the application is what lies in DIR\n"
 /* clang-format on */

@@ -1,5 +1,5 @@
-/* The command lines of profile, calls, flow, faults and cache. */
-#include "cli/reporting.h"
+/* The command lines of the tracing commands. */
+#include "cli/trace.h"
 
 #include <string.h>
 #include <strings.h>
@@ -8,6 +8,7 @@
 
 #ifdef HAVE_METER
 #include "cli/run.h"
+#include "cli/wishes.h"
 #include "follow/command.h"
 
 #define DEFAULT_TABLE_SIZE (1 << 18)
@@ -15,9 +16,10 @@
 #define DEFAULT_RATE 99
 #define MAX_RATE 10000
 #define MAX_SECONDS 1e9
+#define METER_ONLY (PS_OF(LATENCY) | PS_OF(MEMORY) | PS_OF(CHURN))
 
 enum {
-	OPTION_BINARY = PS_OPTION_OWN,
+	OPTION_BINARY = PS_OPTION_AFTER_WISHES,
 	OPTION_DEPTH,
 	OPTION_FORCE,
 	OPTION_GLOBAL,
@@ -32,6 +34,7 @@ enum {
 
 static const struct option options[] = {
 	PS_REPORTING_OPTIONS,
+	PS_WISH_OPTIONS,
 	{"pid", required_argument, NULL, 'p'},
 	{"binary", required_argument, NULL, OPTION_BINARY},
 	{"duration", required_argument, NULL, 'd'},
@@ -61,12 +64,13 @@ static unsigned kinds_with(int option)
 	case OPTION_NO_TIME:
 		return PS_OF(CALLS);
 	case OPTION_RATE:
-		return PS_OF(PROFILE);
+		return PS_OF(PROFILE) | PS_OF(LATENCY);
 	case OPTION_VIA:
-		return PS_OF(CALLS) | PS_OF(CACHE);
+		return PS_OF(CALLS) | PS_OF(CACHE) | METER_ONLY;
 	case OPTION_FORCE:
 		return PS_OF(CALLS) | PS_OF(FLOW) | PS_OF(FAULTS);
 	case OPTION_BINARY:
+		return ~(PS_OF(PROFILE) | METER_ONLY);
 	case OPTION_PTRACE:
 		return ~PS_OF(PROFILE);
 	case OPTION_TABLE_SIZE:
@@ -74,7 +78,7 @@ static unsigned kinds_with(int option)
 	case PS_OPTION_TOP:
 		return ~PS_OF(FLOW);
 	default:
-		return ~0U;
+		return ps_kinds_with_wish(option);
 	}
 }
 
@@ -112,7 +116,13 @@ static int settle_via(const struct ps_command *command, struct ps_session_option
 
 	const struct ps_source_type *const *able = ps_sources_for(&session->source);
 
-	session->source.chosen = session->via || !able[1];
+	session->source.chosen = session->via;
+	session->source.chosen |= !able[1] && able[0] != &ps_meter_source;
+	if (session->source.keep_jit && able[0] != &ps_meter_source)
+		return ps_usage_error(command, "--keep-jit needs the meter: leave out %s",
+				      session->binary ? "--binary" : "--global");
+	if (session->via && !able[1] && able[0] == &ps_meter_source && session->via != able[0])
+		return ps_usage_error(command, "this needs the meter: leave out --via probes");
 	if (session->via && !able[1] && session->via != able[0])
 		return ps_usage_error(command, "the meter cannot do %s: leave out --via meter",
 				      session->binary ? "--binary" : "--global");
@@ -168,11 +178,13 @@ static int take_option(const struct ps_command *command, int option, char **argv
 	case OPTION_VIA:
 		return parse_via(command, &session->via);
 	default:
+		if (ps_is_wish(option))
+			return ps_take_wish(command, option, &session->source);
 		return ps_reporting_option(command, option, argv, reporting);
 	}
 }
 
-static int run_trace(const struct ps_command *command, int argc, char **argv)
+int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 {
 	struct ps_session_options session = {.source = {.table_size = DEFAULT_TABLE_SIZE,
 							.rate = DEFAULT_RATE,
@@ -205,6 +217,8 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
 	if (!status)
 		status = settle_via(command, &session, &reporting);
+	if (!status)
+		status = ps_settle_wishes(command, &session.source);
 	if (!status && session.command)
 		status = ps_command_check(session.command);
 	if (status)
@@ -218,7 +232,7 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	return ps_run_trace(&session, &reporting);
 }
 #else
-static int run_trace(const struct ps_command *command, int argc, char **argv)
+int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 {
 	if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
 		return ps_help(command);
@@ -226,91 +240,3 @@ static int run_trace(const struct ps_command *command, int argc, char **argv)
 	return EXIT_FAILURE;
 }
 #endif
-
-#define USAGE "[OPTIONS] -p PID | --binary FILE | -- COMMAND..."
-
-/* clang-format off */
-#define TARGET_HELP \
-	"  -p, --pid PID        trace this process and its descendants\n" \
-	"      --binary FILE    trace every process that runs this interpreter, or build\n" \
-	"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n" \
-	"      --ptrace         hold each of COMMAND's processes until it is armed\n" \
-	"      --no-ptrace      hold none, even where that would make the result exact\n" \
-	"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
-#define TABLE_HELP \
-	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
-	"      --top N          show N rows of text\n" \
-	"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n" \
-	"      --table-size N   call paths, or classes at sites, to keep (default: 262144)\n"
-#define VIA_HELP \
-	"      --via WAY        meter or probes: by default the meter, where there is one\n"
-#define FORCE_HELP \
-	"      --force          use upstream's probes in a stock interpreter, which can crash it\n"
-
-const struct ps_command ps_profile_command = {
-	.name = "profile",
-	.summary = "find where the time goes, by function and line",
-	.run = run_trace,
-	.usage = "[OPTIONS] -p PID | -- COMMAND...",
-	.help = "Samples the stack of every Perl or Ruby thread from outside. The target is not paused,\n"
-		"its JIT stays on, and only the right to ptrace it is needed.\n\n"
-		"  -p, --pid PID        sample this process and its descendants\n"
-		"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n"
-		"      --rate HZ        samples of each thread in a second (default: 99)\n"
-		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
-		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
-		PS_PROFILE_VIEW_HELP
-		"      --top N          show N rows of text (default: 20)\n"
-		"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n"
-		"      --sort KEY       self (the default), total, samples or name\n"
-		"      --table-size N   keep about 256 bytes of stacks for each (default: 262144)\n",
-};
-
-const struct ps_command ps_calls_command = {
-	.name = "calls",
-	.summary = "count and time each sub or method",
-	.run = run_trace,
-	.usage = USAGE,
-	.help = "Counts the calls of each Perl sub or Ruby method, with the time spent in it\n"
-		"(self) and under it (total).\n\n"
-		TARGET_HELP TABLE_HELP VIA_HELP FORCE_HELP
-		"      --no-time        only count, which costs the target less\n"
-		"      --sort KEY       calls (the default), self, total or name\n",
-};
-
-const struct ps_command ps_flow_command = {
-	.name = "flow",
-	.summary = "show each call and return as it happens",
-	.run = run_trace,
-	.usage = USAGE,
-	.help = "Prints each call and return, indented, with its duration. Needs root.\n\n"
-		TARGET_HELP FORCE_HELP
-		"      --format FORMAT  text or json\n"
-		"      --depth N        show N levels of calls\n"
-		"      --filter TEXT    show the calls whose name or file holds TEXT, in any case\n",
-};
-
-const struct ps_command ps_faults_command = {
-	.name = "faults",
-	.summary = "count page faults by sub or method",
-	.run = run_trace,
-	.usage = USAGE,
-	.help = "Counts the minor and major page faults of each Perl sub or Ruby method, and their\n"
-		"total with its callees. Needs root.\n\n"
-		TARGET_HELP TABLE_HELP FORCE_HELP
-		"      --sort KEY       self (the default), total, minor, major, calls or name\n",
-};
-
-const struct ps_command ps_cache_command = {
-	.name = "cache",
-	.summary = "measure Ruby's method cache, and find the sites that miss it",
-	.run = run_trace,
-	.usage = USAGE,
-	.help = "Prints the misses, hits and hit rate of Ruby's inline method caches, then the worst\n"
-		"call sites and who invalidated what. An unpatched Ruby gives totals only.\n\n"
-		TARGET_HELP TABLE_HELP VIA_HELP
-		"      --sort KEY       misses (the default), hits or name\n"
-		"      --totals         count no sites, which costs the target less\n"
-		"      --global         measure Ruby 2's global method cache instead\n",
-};
-/* clang-format on */

@@ -49,6 +49,7 @@ static struct folding begin(const struct ps_recording *recording, struct ps_reco
 	folded->started = recording->started;
 	folded->duration_ns = recording->duration_ns;
 	remarks.function_count = remarks.path_count = 0;
+	remarks.latency = NULL;
 	ps_merge_recording(&folding.merger, &remarks);
 	memset(folding.functions, 0xff, recording->function_count * sizeof(size_t));
 	return folding;

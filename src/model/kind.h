@@ -9,6 +9,9 @@ enum ps_kind {
 	PS_KIND_FAULTS,
 	PS_KIND_CACHE,
 	PS_KIND_PROFILE,
+	PS_KIND_LATENCY,
+	PS_KIND_MEMORY,
+	PS_KIND_CHURN,
 	PS_KIND_FLOW,
 	PS_KINDS,
 };
@@ -26,7 +29,8 @@ extern const struct ps_kind_row {
 	} shape;
 	enum ps_metric rank;   /* what tables are sorted by, unless the user chooses */
 	enum ps_metric weight; /* what graphs and comparisons go by */
-	bool is_sampled;       /* it has a rate, lines and labels, and its figures are estimates */
+	bool has_lines;	       /* its paths have lines and labels, and it quotes the source */
+	bool is_sampled; /* its stacks are samples at a rate, so their figures are estimates */
 } ps_kinds[PS_KINDS];
 
 extern const struct ps_metric_row {
@@ -37,6 +41,7 @@ extern const struct ps_metric_row {
 	enum {
 		PS_TIMES,
 		PS_NANOSECONDS,
+		PS_BYTES,
 	} unit;
 	enum {
 		PS_SUM,	  /* over stacks, processes and time */
@@ -49,6 +54,8 @@ extern const struct ps_metric_row {
 	/* The kinds that have it in JSON; in tables; and there but not in pprof. */
 	unsigned kept, shown, background;
 } ps_metrics[PS_METRICS];
+
+_Static_assert(PS_METRICS < 32, "sets of metrics are bits of an unsigned");
 
 static inline uint64_t ps_metric_add(enum ps_metric metric, uint64_t left, uint64_t right)
 {

@@ -3,6 +3,7 @@ src_libprobesmith_la_SOURCES += \
 	src/model/fold.c src/model/fold.h \
 	src/model/hash.h \
 	src/model/kind.c src/model/kind.h \
+	src/model/latency.c src/model/latency.h \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.h \
 	src/model/names.c src/model/names.h \

@@ -1,6 +1,7 @@
 #include "model/merge.h"
 
 #include "model/hash.h"
+#include "model/latency.h"
 #include "model/names.h"
 
 enum row {
@@ -102,7 +103,7 @@ size_t ps_merge_root(struct ps_merger *merger, const char *name)
 	return force_root(merger, PS_NOWHERE, name, NULL);
 }
 
-/* A site that is known keeps its values, and reasons are few enough to keep too. */
+/* A site that is known keeps its values, and reasons and kinds are few enough to keep too. */
 static size_t overflow(struct ps_merger *merger, size_t parent, size_t function,
 		       const char *const *labels, const uint64_t *values)
 {
@@ -110,7 +111,7 @@ static size_t overflow(struct ps_merger *merger, size_t parent, size_t function,
 	bool is_site = false;
 
 	for (size_t i = 0; labels && i < PS_LABELS; i++) {
-		kept[i] = labels[i] && i != PS_REASON ? PS_OTHER : labels[i];
+		kept[i] = labels[i] && i != PS_REASON && i != PS_EVENT ? PS_OTHER : labels[i];
 		is_site |= labels[i] && parent == PS_NOWHERE;
 	}
 	for (size_t i = 0; i < PS_METRICS; i++)
@@ -185,6 +186,7 @@ static void combine(struct ps_merger *merger, const struct ps_recording *other, 
 			functions[path->function], path->line, labels, values);
 	}
 	memcpy(recording->totals, totals, sizeof(totals));
+	ps_latency_combine(recording, other, paths, subtract);
 	for (size_t i = 0; i < other->lost.count; i++) {
 		const struct ps_count *loss = &other->lost.items[i];
 

@@ -28,10 +28,32 @@
 	ROW(PS_CPU_NS, "self_cpu_ns", .total = "total_cpu_ns", .word = "self", .weight = "cpu", \
 	    .unit = PS_NANOSECONDS, .is_clock = true, .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
 	ROW(PS_WALL_NS, "self_wall_ns", .total = "total_wall_ns", .word = "self", .weight = "wall", \
-	    .unit = PS_NANOSECONDS, .is_clock = true, .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
+	    .unit = PS_NANOSECONDS, .is_clock = true, .kept = PS_OF(PROFILE) | PS_OF(LATENCY), \
+	    .shown = PS_OF(PROFILE) | PS_OF(LATENCY)) \
 	ROW(PS_SAMPLES, "samples", .word = "samples", .weight = "samples", .is_event = true, \
-	    .kept = PS_OF(PROFILE), .shown = PS_OF(PROFILE)) \
-	ROW(PS_CPU_SAMPLES, "cpu_samples", .kept = PS_OF(PROFILE))
+	    .kept = PS_OF(PROFILE) | PS_OF(LATENCY) | PS_OF(MEMORY), \
+	    .shown = PS_OF(PROFILE) | PS_OF(LATENCY)) \
+	ROW(PS_CPU_SAMPLES, "cpu_samples", .kept = PS_OF(PROFILE)) \
+	ROW(PS_COST_NS, "cost_ns", .total = "total_cost_ns", .word = "self", .weight = "cost", \
+	    .unit = PS_NANOSECONDS, .kept = PS_OF(CHURN), .shown = PS_OF(CHURN)) \
+	ROW(PS_EVENTS, "count", .word = "count", .weight = "events", .is_event = true, \
+	    .kept = PS_OF(CHURN), .shown = PS_OF(CHURN)) \
+	ROW(PS_BLOCKS, "blocks", .kept = PS_OF(CHURN)) \
+	ROW(PS_LIVE_BYTES, "live_bytes", .word = "live_bytes", .weight = "inuse_space", \
+	    .unit = PS_BYTES, .adds = PS_LEVEL, .kept = PS_OF(MEMORY), .shown = PS_OF(MEMORY)) \
+	ROW(PS_LIVE, "live", .word = "live", .weight = "inuse_objects", .adds = PS_LEVEL, \
+	    .kept = PS_OF(MEMORY), .shown = PS_OF(MEMORY)) \
+	ROW(PS_ALLOCATED_BYTES, "allocated_bytes", .word = "allocated_bytes", .weight = "alloc_space", \
+	    .unit = PS_BYTES, .kept = PS_OF(MEMORY), .shown = PS_OF(MEMORY)) \
+	ROW(PS_ALLOCATED, "allocated", .word = "allocated", .weight = "alloc_objects", \
+	    .is_event = true, .kept = PS_OF(MEMORY), .shown = PS_OF(MEMORY)) \
+	ROW(PS_YOUNG, "young", .adds = PS_LEVEL, .kept = PS_OF(MEMORY)) \
+	ROW(PS_ALLOCATED_VARIANCE, "allocated_variance", .kept = PS_OF(MEMORY)) \
+	ROW(PS_LIVE_VARIANCE, "live_variance", .adds = PS_LEVEL, .kept = PS_OF(MEMORY)) \
+	ROW(PS_RETAINED, "retained", .adds = PS_LEVEL, .kept = PS_OF(MEMORY)) \
+	ROW(PS_RETAINED_BYTES, "retained_bytes", .unit = PS_BYTES, .adds = PS_LEVEL, .kept = PS_OF(MEMORY)) \
+	ROW(PS_COLLECTIONS, "collections", .kept = PS_OF(MEMORY)) \
+	ROW(PS_GC_NS, "gc_ns", .unit = PS_NANOSECONDS, .kept = PS_OF(MEMORY))
 /* clang-format on */
 
 #define PS_METRIC_NAME(metric, ...) metric,

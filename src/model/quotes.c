@@ -49,8 +49,9 @@ static size_t want_lines(struct ps_recording *recording, struct ps_quote *quotes
 	ps_fold_to_application(recording, NULL, &views[0]);
 	ps_fold_to_lines(recording, &views[1]);
 	for (size_t i = 0; i < PS_COUNT(rows); i++)
-		rows[i] = ps_rows_make(&views[i % 2], PS_PER_FILE | PS_PER_LINE, 0,
-				       PS_BY_OWN + (i < 2 ? PS_CPU_NS : PS_WALL_NS));
+		rows[i] = ps_rows_make(
+			&views[i % 2], PS_PER_FILE | PS_PER_LINE, 0,
+			PS_BY_OWN + (i < 2 ? ps_kinds[recording->kind].weight : PS_WALL_NS));
 	for (size_t rank = 0; rank < HOT_LINES; rank++)
 		for (size_t i = 0; i < PS_COUNT(rows); i++)
 			if (rank < rows[i].count && rows[i].items[rank].rank)
@@ -69,6 +70,6 @@ static size_t want_lines(struct ps_recording *recording, struct ps_quote *quotes
 
 size_t ps_quotes_wanted(struct ps_recording *recording, struct ps_quote *quotes, size_t most)
 {
-	return (ps_kinds[recording->kind].is_sampled ? want_lines : want_sites)(recording, quotes,
-										most);
+	return (ps_kinds[recording->kind].has_lines ? want_lines : want_sites)(recording, quotes,
+									       most);
 }

@@ -3,9 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/latency.h"
 #include "util/text.h"
 
-const char *const ps_label_names[] = {"process", "thread", "state", "class", "reason"};
+const char *const ps_label_names[] = {"process", "thread", "state",  "class",
+				      "reason",	 "kind",   "subject"};
 
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count)
 {
@@ -156,6 +158,7 @@ void ps_recording_free(struct ps_recording *recording)
 		free(recording->listing[i].code);
 	}
 	free(recording->listing);
+	ps_latency_free(recording->latency);
 	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);
 	free(recording->silent_threads);

@@ -41,6 +41,8 @@ enum ps_label {
 	PS_STATE,
 	PS_CLASS,
 	PS_REASON,
+	PS_EVENT,   /* what kind of thing happened */
+	PS_SUBJECT, /* and to what */
 	PS_LABELS,
 };
 
@@ -90,6 +92,8 @@ struct ps_recording {
 
 	struct ps_source_line *listing; /* around the hottest lines of a profile */
 	size_t listing_count;
+
+	struct ps_latency *latency; /* NULL in any other kind */
 };
 
 void ps_recording_free(struct ps_recording *recording);

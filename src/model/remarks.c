@@ -23,6 +23,11 @@ static const char *const losses[][2] = {
 			 "took no more memory; raise that limit, and not --table-size"},
 	{"late_tracer", "meters stopped, since the tracer was itself stopped for ten seconds "
 			"before it first answered them"},
+	{"deep_spans",
+	 "spans recursed so deep that timing them was given up, to spare the C stack"},
+	{"no_census", "processes made no call when they were asked what is alive, so their figures "
+		      "are older and they name no holders"},
+	{"census_memory", "processes lacked the memory to finish the search for growth or holders"},
 	{"torn_samples", "samples changed while they were read, and were dropped"},
 	{"missed_ticks", "samples were not taken, since the rate could not be held; lower --rate"},
 	{"dropped_events", "events came faster than they could be written; try --depth, or -o"},
@@ -44,6 +49,9 @@ static const char *const losses[][2] = {
 static const char *const notes[][2] = {
 	{"jit_stood_aside", "a JIT stood aside while this was traced, so the counts hold, but the "
 			    "times are not the program's usual ones"},
+	{"jit_kept",
+	 "YJIT stayed on, so only the calls that it gave up on are counted; those that it "
+	 "compiled make no lookup, and those of interpreted code are left out"},
 	{"killed", "processes were killed by a signal during the trace"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},

@@ -54,14 +54,14 @@ static struct routine routine_of(const struct ps_recording *graph, const struct 
 }
 
 /* Each path gives two: its own cost, and that of the call which leads to it. */
-static struct cost *list_costs(const struct ps_recording *graph, bool is_sampled)
+static struct cost *list_costs(const struct ps_recording *graph, bool has_lines)
 {
 	size_t count = graph->path_count;
 	struct cost *own = ps_alloc(2 * count, sizeof(*own)), *calls = own + count;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct ps_path *path = &graph->paths[i];
-		int64_t line = is_sampled ? path->line : graph->functions[path->function].line;
+		int64_t line = has_lines ? path->line : graph->functions[path->function].line;
 		bool is_root = path->parent == PS_NOWHERE;
 
 		own[i].caller = calls[i].callee = routine_of(graph, own, i);
@@ -79,7 +79,7 @@ static struct cost *list_costs(const struct ps_recording *graph, bool is_sampled
 			if (parent != PS_NOWHERE)
 				calls[parent].values[metric] += calls[i].values[metric];
 		}
-		calls[i].calls = is_sampled ? calls[i].values[PS_SAMPLES] : own[i].values[PS_CALLS];
+		calls[i].calls = has_lines ? calls[i].values[PS_SAMPLES] : own[i].values[PS_CALLS];
 	}
 	ps_sort(own, 2 * count, sizeof(*own), by_place);
 	return own;
@@ -143,7 +143,7 @@ void ps_write_callgrind(FILE *out, const struct ps_recording *recording, const s
 	static const uint64_t nothing[PS_METRICS];
 	PS_AUTO_RECORDING struct ps_recording graph = {0};
 	struct ps_metric_list weights = ps_graph_make(recording, view, true, &graph);
-	PS_AUTO_FREE struct cost *costs = list_costs(&graph, ps_kinds[recording->kind].is_sampled);
+	PS_AUTO_FREE struct cost *costs = list_costs(&graph, ps_kinds[recording->kind].has_lines);
 	const struct cost *end = costs + 2 * graph.path_count;
 	struct routine caller = {0};
 	size_t last_number = 0;

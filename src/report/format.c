@@ -19,6 +19,15 @@ static const struct ps_format formats[] = {
 	{"html", " html htm ", ps_write_html, false},
 	{"speedscope", " speedscope ", ps_write_speedscope, false},
 	{"callgrind", " callgrind ", ps_write_callgrind, false},
+	{"trace", " trace ", ps_write_trace_events, false},
+};
+
+const struct ps_kind_writers ps_kind_writers[PS_KINDS] = {
+	[PS_KIND_CACHE] = {ps_write_cache_text, NULL, ps_narrow_cache},
+	[PS_KIND_PROFILE] = {ps_write_profile_text, NULL, NULL},
+	[PS_KIND_LATENCY] = {ps_write_latency_text, ps_write_latency_members, NULL},
+	[PS_KIND_MEMORY] = {ps_write_memory_text, ps_write_memory_members, NULL},
+	[PS_KIND_CHURN] = {ps_write_churn_text, ps_write_churn_members, ps_narrow_churn},
 };
 
 const struct ps_format *const ps_text_format = &formats[0], *const ps_json_format = &formats[1];
@@ -38,7 +47,9 @@ const struct ps_format *ps_format_of_path(const char *path)
 	if (!dot)
 		return ps_text_format;
 
-	/* These two are the names that their own tools give. */
+	/* These are the names that their own tools give. */
+	if (strcasestr(ps_basename(path), ".trace.json"))
+		return ps_format_named("trace");
 	if (strcasestr(ps_basename(path), ".speedscope.json"))
 		return ps_format_named("speedscope");
 	if (ps_starts_with(ps_basename(path), "callgrind.out"))
@@ -57,20 +68,28 @@ const struct ps_format *ps_format_of_path(const char *path)
 	return NULL;
 }
 
+static const struct ps_recording *narrow(const struct ps_recording *recording,
+					 const struct ps_view *view, struct ps_recording *part)
+{
+	ps_narrow_fn *own = ps_kind_writers[recording->kind].narrow;
+
+	if (own)
+		return own(recording, view, part) ? part : recording;
+	if (view->application)
+		ps_fold_to_application(recording, view->application_folder, part);
+	return view->application ? part : recording;
+}
+
 void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,
 	      const struct ps_view *view)
 {
-	PS_AUTO_RECORDING struct ps_recording application = {0};
+	PS_AUTO_RECORDING struct ps_recording part = {0};
 	PS_AUTO_RECORDING struct ps_recording base = {0};
 	struct ps_view narrowed = *view;
 
-	if (view->application && format != ps_json_format) {
-		ps_fold_to_application(recording, view->application_folder, &application);
-		recording = &application;
-	}
-	if (view->application && view->base) {
-		ps_fold_to_application(view->base, view->application_folder, &base);
-		narrowed.base = &base;
-	}
+	if (format != ps_json_format || view->base)
+		recording = narrow(recording, view, &part);
+	if (view->base)
+		narrowed.base = narrow(view->base, view, &base);
 	format->write(out, recording, &narrowed);
 }

@@ -30,6 +30,8 @@ static void write_remarks(FILE *out, const char *opening, const struct ps_remark
 static void write_metrics(FILE *out, const struct ps_recording *recording,
 			  const struct ps_view *view)
 {
+	static const char *const units[] = {
+		[PS_TIMES] = "count", [PS_NANOSECONDS] = "time", [PS_BYTES] = "bytes"};
 	struct ps_metric_list shown = ps_metrics_shown(recording->kind, PS_METRICS);
 
 	fputs("<script id=\"metrics\" type=\"application/json\">[", out);
@@ -41,10 +43,10 @@ static void write_metrics(FILE *out, const struct ps_recording *recording,
 		fprintf(out,
 			"%s\n{\"name\": \"%s\", \"total\": \"%s\", \"word\": \"%s\", \"weight\": "
 			"\"%s\", "
-			"\"time\": %d, \"clock\": %d, \"leads\": %d, \"parts\": [",
+			"\"unit\": \"%s\", \"clock\": %d, \"leads\": %d, \"parts\": [",
 			written++ ? "," : "", metric->name, metric->total ? metric->total : "",
-			metric->word, metric->weight, metric->unit == PS_NANOSECONDS,
-			metric->is_clock, shown.items[i] == ps_view_weight(view, recording));
+			metric->word, metric->weight, units[metric->unit], metric->is_clock,
+			shown.items[i] == ps_view_weight(view, recording));
 		for (size_t part = 0; metric->parts >> part; part++)
 			if (metric->parts & PS_BIT(part))
 				fprintf(out, "\"%s\"%s", ps_metrics[part].name,
@@ -95,7 +97,7 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 	write_metrics(out, recording, view);
 	fputs("<noscript>This page is drawn by its own script.</noscript>\n", out);
 	write_recording(out, "recording", recording, view);
-	if (ps_kinds[recording->kind].is_sampled && !view->application)
+	if (ps_kinds[recording->kind].has_lines && !view->application)
 		write_application(out, recording, view);
 	fprintf(out, "<script>\n%s</script>\n", (const char *)page_script);
 }

@@ -25,18 +25,18 @@ static void write_string(FILE *out, const char *text)
 	ps_json_string(out, text, true);
 }
 
-static void write_text(FILE *out, const char *key, const char *text)
+void ps_json_text(FILE *out, const char *key, const char *text)
 {
 	fprintf(out, ", \"%s\": ", key);
 	write_string(out, text);
 }
 
-static void write_count(FILE *out, const char *key, uint64_t count)
+void ps_json_count(FILE *out, const char *key, uint64_t count)
 {
 	fprintf(out, ", \"%s\": %" PRIu64, key, count);
 }
 
-static void write_place(FILE *out, const char *file, int64_t line)
+void ps_json_place(FILE *out, const char *file, int64_t line)
 {
 	fputs("\"file\": ", out);
 	write_string(out, file);
@@ -62,9 +62,9 @@ static const char *truth(bool value)
 void ps_json_begin(FILE *out, const struct ps_recording *recording)
 {
 	fprintf(out, "{\"format\": %d", PS_JSON_FORMAT);
-	write_text(out, "kind", ps_kinds[recording->kind].name);
-	write_text(out, "source", recording->source);
-	write_text(out, "target", recording->target);
+	ps_json_text(out, "kind", ps_kinds[recording->kind].name);
+	ps_json_text(out, "source", recording->source);
+	ps_json_text(out, "target", recording->target);
 	fprintf(out, ", \"started\": %" PRId64, recording->started);
 }
 
@@ -79,11 +79,11 @@ void ps_json_outcome(FILE *out, const struct ps_recording *recording)
 		const struct ps_silent_thread *thread = &recording->silent_threads[i];
 
 		fputs(i ? ",\n  {" : ",\n \"silent_threads\": [\n  {", out);
-		write_place(out, thread->file, thread->line);
-		write_text(out, "label", thread->label);
-		write_count(out, "pid", thread->pid);
-		write_count(out, "tid", thread->tid);
-		write_count(out, "cpu_ns", thread->cpu_ns);
+		ps_json_place(out, thread->file, thread->line);
+		ps_json_text(out, "label", thread->label);
+		ps_json_count(out, "pid", thread->pid);
+		ps_json_count(out, "tid", thread->tid);
+		ps_json_count(out, "cpu_ns", thread->cpu_ns);
 		fputs(i + 1 < recording->silent_thread_count ? "}" : "}]", out);
 	}
 }
@@ -94,9 +94,9 @@ void ps_json_function(FILE *out, const struct ps_function *function)
 
 	fputs("\"name\": ", out);
 	write_string(out, function->name);
-	write_text(out, "package", function->package);
+	ps_json_text(out, "package", function->package);
 	fputs(", ", out);
-	write_place(out, function->file, function->line);
+	ps_json_place(out, function->file, function->line);
 	fprintf(out, ", \"language\": %s, \"native\": %s, \"singleton\": %s",
 		languages[function->language], truth(function->native), truth(function->singleton));
 }
@@ -105,10 +105,10 @@ static void write_figures(FILE *out, enum ps_kind kind, const struct ps_row *row
 {
 	for (size_t i = 0; i < PS_METRICS; i++)
 		if (ps_json_has(kind, i))
-			write_count(out, ps_metrics[i].name, row->own[i]);
+			ps_json_count(out, ps_metrics[i].name, row->own[i]);
 	for (size_t i = 0; i < PS_METRICS; i++)
 		if (ps_metrics[i].kept & PS_BIT(kind) && ps_metrics[i].total)
-			write_count(out, ps_metrics[i].total, row->total[i]);
+			ps_json_count(out, ps_metrics[i].total, row->total[i]);
 }
 
 /* A label that no path has gets no array. */
@@ -150,7 +150,7 @@ static void write_lines(FILE *out, const struct ps_recording *recording, enum ps
 	fputs("],\n \"lines\": [", out);
 	for (size_t i = 0; i < rows.count; i++) {
 		fputs(i ? ",\n  {" : "\n  {", out);
-		write_place(out, rows.items[i].function->file, rows.items[i].line);
+		ps_json_place(out, rows.items[i].function->file, rows.items[i].line);
 		write_figures(out, recording->kind, &rows.items[i]);
 		fputc('}', out);
 	}
@@ -161,8 +161,8 @@ static void write_lines(FILE *out, const struct ps_recording *recording, enum ps
 		if (!line->code)
 			continue;
 		fputs(written++ ? ",\n  {" : "\n  {", out);
-		write_place(out, line->file, line->line);
-		write_text(out, "code", line->code);
+		ps_json_place(out, line->file, line->line);
+		ps_json_text(out, "code", line->code);
 		fputc('}', out);
 	}
 	fputc(']', out);
@@ -177,8 +177,8 @@ static void write_tree(FILE *out, const struct ps_recording *recording, const st
 		fputs(", \"timed\": false", out);
 	if (ps_kinds[recording->kind].is_sampled) {
 		fputs(", \"estimated\": true", out);
-		write_count(out, "rate", recording->rate);
-		write_count(out, "samples", recording->totals[PS_SAMPLES]);
+		ps_json_count(out, "rate", recording->rate);
+		ps_json_count(out, "samples", recording->totals[PS_SAMPLES]);
 	}
 	fputs(",\n \"functions\": [", out);
 	for (size_t i = 0; i < rows->count; i++) {
@@ -193,7 +193,7 @@ static void write_tree(FILE *out, const struct ps_recording *recording, const st
 	fputs("],\n  \"function\": [", out);
 	for (size_t i = 0; i < recording->path_count; i++)
 		fprintf(out, "%s%zu", i ? "," : "", positions[paths[i].function]);
-	if (ps_kinds[recording->kind].is_sampled)
+	if (ps_kinds[recording->kind].has_lines)
 		write_locations(out, recording);
 	for (size_t metric = 0; metric < PS_METRICS; metric++) {
 		if (!ps_json_has(recording->kind, metric))
@@ -210,10 +210,10 @@ static void write_sites(FILE *out, const struct ps_recording *recording, const s
 {
 	PS_AUTO_ROWS struct ps_rows cleared = ps_rows_invalidations(recording);
 
-	write_text(out, "cache", recording->global_cache ? "global" : "inline");
+	ps_json_text(out, "cache", recording->global_cache ? "global" : "inline");
 	for (size_t metric = PS_METRICS; metric--;) {
 		if (ps_json_has(recording->kind, metric) && ps_is_known(recording, metric))
-			write_count(out, ps_metrics[metric].name, recording->totals[metric]);
+			ps_json_count(out, ps_metrics[metric].name, recording->totals[metric]);
 		else if (ps_json_has(recording->kind, metric))
 			fprintf(out, ", \"%s\": null", ps_metrics[metric].name);
 	}
@@ -222,15 +222,15 @@ static void write_sites(FILE *out, const struct ps_recording *recording, const s
 		const struct ps_row *row = &rows->items[i];
 
 		fputs(i ? ",\n  {" : "\n  {", out);
-		write_place(out, row->function->file, row->function->line);
-		write_text(out, "method", row->function->name);
+		ps_json_place(out, row->function->file, row->function->line);
+		ps_json_text(out, "method", row->function->name);
 		for (size_t metric = PS_METRICS; metric--;)
 			if (ps_json_has(recording->kind, metric))
-				write_count(out, ps_metrics[metric].name, row->own[metric]);
+				ps_json_count(out, ps_metrics[metric].name, row->own[metric]);
 		write_tally(out, "reasons", &row->reasons);
 		write_tally(out, "classes", &row->classes);
 		if (row->function->code)
-			write_text(out, "code", row->function->code);
+			ps_json_text(out, "code", row->function->code);
 		fputc('}', out);
 	}
 	fputs("],\n \"invalidations\": [", out);
@@ -238,10 +238,10 @@ static void write_sites(FILE *out, const struct ps_recording *recording, const s
 		const struct ps_row *row = &cleared.items[i];
 
 		fputs(i ? ",\n  {" : "\n  {", out);
-		write_place(out, row->function->file, row->function->line);
-		write_text(out, "class", row->labels[PS_CLASS] ? row->labels[PS_CLASS] : "");
-		write_text(out, "method", row->function->name);
-		write_count(out, "count", row->own[PS_INVALIDATIONS]);
+		ps_json_place(out, row->function->file, row->function->line);
+		ps_json_text(out, "class", row->labels[PS_CLASS] ? row->labels[PS_CLASS] : "");
+		ps_json_text(out, "method", row->function->name);
+		ps_json_count(out, "count", row->own[PS_INVALIDATIONS]);
 		fputc('}', out);
 	}
 	fputc(']', out);
@@ -257,7 +257,9 @@ void ps_write_json(FILE *out, const struct ps_recording *recording, const struct
 		write_sites(out, recording, &rows);
 	else
 		write_tree(out, recording, &rows);
-	if (ps_kinds[recording->kind].is_sampled)
+	if (ps_kinds[recording->kind].has_lines)
 		write_lines(out, recording, ps_view_order(view, recording));
+	if (ps_kind_writers[recording->kind].members)
+		ps_kind_writers[recording->kind].members(out, recording, view);
 	fputs("}\n", out);
 }

@@ -18,6 +18,10 @@ src_libprobesmith_la_SOURCES += \
 	src/report/speedscope.c \
 	src/report/text.c
 
+include src/report/latency/local.mk
+include src/report/memory/local.mk
+include src/report/churn/local.mk
+
 EXTRA_DIST += src/report/pprof_wire.proto
 pprof_wire = src/report/pprof_wire.pb-c
 CLEANFILES += $(pprof_wire).c $(pprof_wire).h
@@ -45,6 +49,9 @@ page_script = \
 	src/report/page/labels.js \
 	src/report/page/calls.js \
 	src/report/page/cache.js \
+	src/report/page/latency.js \
+	src/report/page/memory.js \
+	src/report/page/churn.js \
 	src/report/page/main.js
 embed = echo 'static const unsigned char $(1)[] = {' && \
 	cat $(addprefix $(top_srcdir)/,$($(1))) | od -An -v -tu1 | sed 's/ 0*\([0-9][0-9]*\)/\1,/g' && echo '0};'

@@ -59,7 +59,8 @@ static int64_t write_string(struct writer *writer, const char *text)
 static void write_heading(struct writer *writer, const struct ps_recording *recording,
 			  const struct ps_metric_list *weights)
 {
-	static const char *const units[] = {[PS_TIMES] = "count", [PS_NANOSECONDS] = "nanoseconds"};
+	static const char *const units[] = {
+		[PS_TIMES] = "count", [PS_NANOSECONDS] = "nanoseconds", [PS_BYTES] = "bytes"};
 	Pprof__Profile heading = PPROF__PROFILE__INIT;
 	Pprof__ValueType period = PPROF__VALUE_TYPE__INIT;
 	Pprof__Mapping mapping = PPROF__MAPPING__INIT;
@@ -192,7 +193,7 @@ void ps_write_pprof(FILE *out, const struct ps_recording *recording, const struc
 	/* With these arguments it can only run out of memory, which allocate() reports. */
 	deflateInit2(&writer.gzip, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY);
 	write_heading(&writer, recording, &weights);
-	write_frames(&writer, &graph, ps_kinds[recording->kind].is_sampled);
+	write_frames(&writer, &graph, ps_kinds[recording->kind].has_lines);
 	for (size_t i = 0; i < graph.path_count; i++)
 		write_sample(&writer, &graph, i, &weights);
 	squeeze(&writer, Z_FINISH);

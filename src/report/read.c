@@ -6,6 +6,7 @@
 #include "model/merge.h"
 #include "report/fields.h"
 #include "report/json.h"
+#include "report/latency/read.h"
 
 /* A function's figures are not read, since they follow from the tree. */
 static void read_function(struct ps_fields *fields, json_object *object,
@@ -96,8 +97,9 @@ static void read_samples(struct ps_fields *fields, json_object *root,
 	json_object *texts = ps_get(fields, root, "texts", json_type_array, true);
 	json_object *listing = ps_get(fields, root, "listing", json_type_array, false);
 
-	recording->rate = (uint32_t)ps_as_number(fields, json_object_object_get(root, "rate"),
-						 "rate", 1, INT32_MAX);
+	if (ps_kinds[recording->kind].is_sampled)
+		recording->rate = (uint32_t)ps_as_number(
+			fields, json_object_object_get(root, "rate"), "rate", 1, INT32_MAX);
 	for (size_t i = 0; i < ps_length(texts) && !fields->wrong; i++)
 		*PS_APPEND(recording->texts, recording->text_count) =
 			ps_as_text(fields, json_object_array_get_idx(texts, i), "texts");
@@ -121,8 +123,10 @@ static void read_calls(struct ps_fields *fields, json_object *root, struct ps_re
 		read_function(fields, json_object_array_get_idx(functions, i),
 			      PS_APPEND(recording->functions, recording->function_count));
 	read_tree(fields, ps_get(fields, root, "tree", json_type_object, true), recording);
-	if (ps_kinds[recording->kind].is_sampled)
+	if (ps_kinds[recording->kind].has_lines)
 		read_samples(fields, root, recording);
+	if (recording->kind == PS_KIND_LATENCY)
+		ps_read_latency(fields, root, recording);
 }
 
 /* Adds a value under each name of a tally, and returns their sum. */
@@ -234,7 +238,8 @@ char *ps_recording_read(json_object *root, struct ps_recording *recording)
 		recording->kind++;
 	if (recording->kind == PS_KINDS || ps_kinds[recording->kind].shape == PS_STREAM)
 		return ps_format(
-			"is a recording of %s: give one of calls, faults, cache or profile", kind);
+			"is a recording of %s: give one that a counting or sampling command wrote",
+			kind);
 	recording->source = ps_get_text(&fields, root, "source", true);
 	recording->target = ps_get_text(&fields, root, "target", true);
 	recording->started = (int64_t)ps_get_count(&fields, root, "started");

@@ -22,6 +22,7 @@ struct ps_view {
 	const char *callers; /* or NULL */
 	bool application;
 	const char *application_folder; /* or NULL */
+	bool startup;			/* churn shows what happened while code was loaded */
 };
 
 /* The metric that graphs and shares go by, and the order of rows, each on the view's clock. */
@@ -35,7 +36,23 @@ typedef void ps_writer_fn(FILE *out, const struct ps_recording *recording,
 
 ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_profile_text, ps_write_changes;
 ps_writer_fn ps_write_json, ps_write_folded, ps_write_pprof, ps_write_html;
-ps_writer_fn ps_write_speedscope, ps_write_callgrind;
+ps_writer_fn ps_write_speedscope, ps_write_callgrind, ps_write_trace_events;
+ps_writer_fn ps_write_latency_text, ps_write_latency_members;
+ps_writer_fn ps_write_memory_text, ps_write_memory_members;
+ps_writer_fn ps_write_churn_text, ps_write_churn_members;
+
+/* Fills in an empty recording with the part that a view shows. Returns false if that is all. */
+typedef bool ps_narrow_fn(const struct ps_recording *recording, const struct ps_view *view,
+			  struct ps_recording *narrowed);
+
+ps_narrow_fn ps_narrow_churn, ps_narrow_cache;
+
+/* What is particular to a kind of recording. Any of these may be NULL. */
+extern const struct ps_kind_writers {
+	ps_writer_fn *text;
+	ps_writer_fn *members; /* of the JSON, each after a comma */
+	ps_narrow_fn *narrow;  /* in place of the view of the application alone */
+} ps_kind_writers[PS_KINDS];
 
 struct ps_format {
 	const char *name;
@@ -46,7 +63,7 @@ struct ps_format {
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;
 
-#define PS_FORMAT_CHOICES "text, json, folded, pprof, html, speedscope or callgrind"
+#define PS_FORMAT_CHOICES "text, json, folded, pprof, html, speedscope, callgrind or trace"
 
 /* Calls the format's writer, on the part of the recording that the view asks for. */
 void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,

@@ -144,10 +144,8 @@ void ps_write_text(FILE *out, const struct ps_recording *recording, const struct
 {
 	if (view->base)
 		ps_write_changes(out, recording, view);
-	else if (ps_kinds[recording->kind].is_sampled)
-		ps_write_profile_text(out, recording, view);
-	else if (ps_kinds[recording->kind].shape == PS_SITES)
-		ps_write_cache_text(out, recording, view);
+	else if (ps_kind_writers[recording->kind].text)
+		ps_kind_writers[recording->kind].text(out, recording, view);
 	else
 		write_functions(out, recording, view);
 }

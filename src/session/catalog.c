@@ -10,11 +10,14 @@ const struct ps_source_type *const *ps_sources_for(const struct ps_source_option
 	static const struct ps_source_type *const counters[] = {&ps_meter_source, &ps_bpf_source,
 								NULL};
 	static const struct ps_source_type *const samplers[] = {&ps_sampler_source, NULL};
+	static const struct ps_source_type *const meters[] = {&ps_meter_source, NULL};
 	bool is_count = options->kind == PS_KIND_CALLS || options->kind == PS_KIND_CACHE;
 
-	if (ps_kinds[options->kind].is_sampled)
-		return samplers;
-	return is_count && options->following && !options->global_cache ? counters : counters + 1;
+	if (ps_kinds[options->kind].has_lines)
+		return options->kind == PS_KIND_PROFILE ? samplers : meters;
+	if (!is_count || !options->following || options->global_cache)
+		return counters + 1;
+	return options->keep_jit ? meters : counters;
 }
 
 int ps_catalog_open(struct ps_catalog *catalog, const struct ps_source_type *via,
@@ -98,8 +101,8 @@ struct ps_known *ps_catalog_add(struct ps_catalog *catalog, struct ps_interprete
 
 	known->interpreter = interpreter;
 	known->executable = ps_strdup(executable);
-	/* Samples leave a JIT alone. */
-	if (!ps_kinds[catalog->options->kind].is_sampled)
+	/* The others leave a JIT alone. */
+	if (!ps_kinds[catalog->options->kind].has_lines && !catalog->options->keep_jit)
 		known->jit = ps_jit_signs_of(interpreter);
 	known->usable = is_usable(catalog, known, pid);
 	known->next = catalog->first;

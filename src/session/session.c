@@ -160,8 +160,8 @@ struct ps_session *ps_session_open(const struct ps_session_options *options)
 		.family = {&ps_roster_watcher, &session->roster, .is_command = options->command,
 			   .ends = -1},
 		.roster = {&session->catalog, &session->family,
-			   kind == PS_KIND_CACHE || kind == PS_KIND_PROFILE ? &session->vantages
-									    : NULL,
+			   kind == PS_KIND_CACHE || ps_kinds[kind].has_lines ? &session->vantages
+									     : NULL,
 			   options->quiet},
 		.observer = {&session->roster, .names_threads = kind == PS_KIND_CALLS},
 		.signals = {.fd = -1},

@@ -9,6 +9,19 @@
 #include "model/step.h"
 #include "target/interpreter.h"
 
+#define PS_MAX_SPANS 64
+
+struct ps_span_options {
+	const char *patterns[PS_MAX_SPANS];
+	size_t count;
+	bool are_defaults; /* so most will match nothing */
+	const char *key;   /* or NULL */
+	uint64_t least_ns; /* of a call that is kept */
+	uint32_t keep;
+	bool no_cpu_clock;
+	struct ps_timeline *timeline; /* where the meter's calls meet the sampler's stacks */
+};
+
 struct ps_source_options {
 	enum ps_kind kind;
 	bool force;	/* take a risk to the target that would otherwise be refused */
@@ -17,6 +30,9 @@ struct ps_source_options {
 	bool launched;	/* the target is a command that the trace starts */
 	bool holds_all; /* and each of its processes is held, whatever it runs */
 	bool global_cache, totals_only, untimed;
+	bool keep_jit;		/* for cache */
+	bool holders, collects; /* for memory: find what holds it; and force a collection first */
+	struct ps_span_options spans;
 	uint32_t table_size;
 	uint32_t rate; /* of samples, each second */
 	uint32_t flow_levels;
@@ -100,6 +116,12 @@ struct ps_source_type {
 
 	/* Adds all that it has measured, and what it has missed. Counting may still go on. */
 	void (*read)(struct ps_source *source, struct ps_merger *merger);
+
+	/*
+	 * Adds what it need not keep, such as the counts of processes that have ended, and forgets
+	 * that. read() then adds only the rest. A source that keeps everything has none of this.
+	 */
+	void (*take)(struct ps_source *source, struct ps_merger *merger);
 
 	/* For calls: whether a live thread has made one, or may have. Ids are the tracer's. */
 	bool (*saw_thread)(struct ps_source *source, pid_t pid, pid_t tid);

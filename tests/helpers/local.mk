@@ -6,7 +6,7 @@ EXTRA_DIST += tests/helpers/as-user tests/helpers/helpers.bats tests/helpers/san
 # The tests of the C code, on a second build of it in sanitized/. Of the two that are left out, one makes
 # a build of its own, and the other repeats the meter's tests and so covers the ordinary build.
 SANITIZED_TESTS = $(filter-out tests/cli/without-bpf.bats tests/meter/ordinary-user.bats, \
-	$(filter $(foreach folder,cli meter profile session stack stock target tracer unit,tests/$(folder)/%),$(TESTS)))
+	$(filter $(foreach folder,churn cli latency memory meter periods profile session stack stock target tracer unit,tests/$(folder)/%),$(TESTS)))
 
 sanitized/Makefile:
 	$(MKDIR_P) sanitized

@@ -16,7 +16,7 @@ class CallsPage {
     this.tree = tree;
     this.sampled = tree.places !== undefined;
     this.metrics = [...metrics].sort((a, b) => b.leads - a.leads);
-    this.weights = this.metrics.filter((metric) => metric.clock || !this.sampled);
+    this.weights = this.metrics.filter((metric) => metric.clock || !this.metrics[0].clock);
     const show = (value) => formatOf(this.weight)(value);
     const withShare = (value) => element('span', {}, showShare(value, tree.whole), ' ', faint(show(value)));
     const shares = [{ title: 'Self', show: withShare, value: (row) => row.self }, { title: 'Total', show: withShare, value: (row) => row.total }];
@@ -37,7 +37,7 @@ class CallsPage {
   }
 
   controls(switches) {
-    const title = this.sampled ? 'Clock' : 'Width';
+    const title = this.metrics[0].clock ? 'Clock' : 'Width';
     const weights = () => this.weights.map((metric, index) => [index ? metric.weight : '', `${title}: ${nameOf(metric)}`]);
     const search = searchBox();
     search.addEventListener('keydown', (event) => event.key === 'Enter' && this.zoomToMatch());

@@ -1,11 +1,11 @@
 // The choice of a process, a thread and a state, and the sums over what is chosen.
 
 // Each label narrows those before it.
-const LABELS = { process: 'All processes', thread: 'All threads', state: 'All states' };
+const LABELS = { process: 'All processes', thread: 'All threads', state: 'All states', kind: 'All kinds', class: 'All classes' };
 const LABEL_KEYS = Object.keys(LABELS);
 
-const formatOf = (metric) => (metric.time ? showTime : showCount);
-const nameOf = (metric) => (metric.clock ? `${metric.weight.replace('cpu', 'CPU')} time` : metric.weight.replaceAll('_', ' '));
+const formatOf = (metric) => ({ time: showTime, bytes: showBytes })[metric.unit] ?? showCount;
+const nameOf = (metric) => (metric.clock ? `${metric.weight.replace('cpu', 'CPU')} time` : (metric.weight.includes('_') ? metric.name : metric.weight).replaceAll('_', ' '));
 const sumOf = (values) => values.reduce((a, b) => a + b, 0);
 
 // Pairs of a label's name and its text. A choice that no path would meet counts as none.
@@ -40,7 +40,7 @@ function summary(tree, metrics, duration) {
   const over = tree.arrays.thread
     ? `${plural(threads, 'thread', 'threads')} in ${plural(tree.tally('process', labels).size, 'process', 'processes')}`
     : 'all threads and processes';
-  const exceeds = metrics.some((metric) => metric.time) && threads !== 1;
+  const exceeds = metrics.some((metric) => metric.unit === 'time') && threads !== 1;
   if (!tree.places) {
     pairs.push(['functions', showCount(tree.functions.filter((item) => item.language).length)], ['stacks', showCount(tree.root)]);
   }

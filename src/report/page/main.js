@@ -8,6 +8,6 @@
     element('header', {}, element('h1', {}, document.title), faint(`${started}, for ${showTime(recording.duration_ns)}${exact}`)),
     document.getElementById('notes') ?? '',
   );
-  if (recording.tree) showCalls(recording, embedded('metrics'), embedded('libraries-folded'));
-  else showCache(recording);
+  const pages = { cache: showCache, latency: showLatency, memory: showMemory, churn: showChurn };
+  (pages[recording.kind] ?? showCalls)(recording, embedded('metrics'), embedded('libraries-folded'));
 }

@@ -27,6 +27,12 @@ function showTime(ns) {
   return ns >= 1e3 ? `${(ns / 1e3).toFixed(1)} µs` : `${ns} ns`;
 }
 
+function showBytes(bytes) {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(2)} GB`;
+  if (bytes >= 1e6) return `${(bytes / 1e6).toFixed(2)} MB`;
+  return bytes >= 1e3 ? `${(bytes / 1e3).toFixed(1)} kB` : `${bytes} B`;
+}
+
 // A place at which a sample was taken. Compiled code may have no line.
 const sampledPlace = (place) => [shortPlace(place), place.file && !place.line ? faint(', at no known line') : ''];
 

@@ -243,8 +243,9 @@ void ps_census_stop(struct ps_census *census)
 
 void ps_census_read(const struct ps_census *census, struct ps_merger *merger)
 {
-	const struct ps_image_reading reading = reading_now(census);
+	struct ps_image_reading reading = reading_now(census);
 
+	reading.goes_on = true;
 	ps_merge_recording(merger, &census->ended);
 	for (size_t i = 0; i < census->pool_count; i++)
 		for (size_t j = 0; j < census->pools[i]->slice_count; j++)

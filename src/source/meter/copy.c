@@ -92,8 +92,8 @@ static char *take_blocks(struct ps_copy *copy, const struct ps_extent *extent, s
 static size_t find_rows(struct ps_copy *copy, const char *bytes, size_t size, enum meter_kind kind,
 			struct ps_records **list)
 {
-	const size_t least = kind == METER_NODES ? offsetof(struct meter_node, counts)
-						 : sizeof(struct meter_clock);
+	const size_t least = kind == METER_CLOCKS ? sizeof(struct meter_clock)
+						  : offsetof(struct meter_node, counts);
 	struct meter_block block;
 	size_t count = 0;
 
@@ -134,6 +134,7 @@ void ps_copy_take(struct ps_copy *copy, const struct ps_extent *extent)
 	copy->node_bytes = take_blocks(copy, extent, &size);
 	copy->names = take_blocks(copy, extent, &copy->name_bytes);
 	copy->node_rows = find_rows(copy, copy->node_bytes, size, METER_NODES, &copy->nodes);
+	copy->tally_rows = find_rows(copy, copy->node_bytes, size, METER_TALLIES, &copy->tallies);
 	copy->clock_rows =
 		find_rows(copy, copy->names, copy->name_bytes, METER_CLOCKS, &copy->clocks);
 }
@@ -142,6 +143,7 @@ void ps_copy_free(struct ps_copy *copy)
 {
 	free(copy->nodes);
 	free(copy->clocks);
+	free(copy->tallies);
 	free(copy->names);
 	free(copy->node_bytes);
 	free(copy->clock_bytes);

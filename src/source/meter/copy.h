@@ -27,8 +27,8 @@ struct ps_records {
 
 struct ps_copy {
 	struct meter_header header;
-	struct ps_records *nodes, *clocks;
-	size_t node_rows, clock_rows;
+	struct ps_records *nodes, *clocks, *tallies;
+	size_t node_rows, clock_rows, tally_rows;
 	char *names; /* a node's name is an offset in these */
 	size_t name_bytes;
 	char *node_bytes, *clock_bytes;

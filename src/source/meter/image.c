@@ -1,103 +1,9 @@
-#include "source/meter/image.h"
+#include "source/meter/records.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-#include "util/text.h"
-
-/* No process counts this far, and no sum of such counts overflows. */
-#define MAX_COUNT (1ULL << 48)
 #define MAX_NS 0x1p56
-
-struct image {
-	const struct ps_image_reading *reading;
-	struct ps_merger *merger;
-	struct ps_copy copy;
-	bool is_calls;
-	struct ps_index paths;	   /* by a node's id */
-	struct ps_index running;   /* the ticks that a node is owed, by its address */
-	struct ps_index functions; /* by the offset of a name */
-	struct ps_index cut;	   /* the offsets of strings */
-};
-
-struct node {
-	uint64_t id;
-	uint32_t name, parent;
-	uint64_t counts[METER_MEANINGS];
-};
-
-struct name {
-	struct meter_name head;
-	char *texts[4]; /* escaped: name, package or class, file, and perhaps a reason */
-};
-
-static void free_name(struct name *name)
-{
-	for (size_t i = 0; i < PS_COUNT(name->texts); i++)
-		free(name->texts[i]);
-}
-
-static char *read_text(struct image *image, size_t *at)
-{
-	const char *text = image->copy.names + *at;
-	size_t room = MIN(image->copy.name_bytes - *at, METER_TEXT_MAX + 1);
-	size_t length = strnlen(text, room);
-
-	if (length == room)
-		return NULL;
-	if (length == METER_TEXT_MAX && ps_index_find(&image->cut, *at) == PS_NOWHERE)
-		ps_index_add(&image->cut, *at, 0);
-	*at += length + 1;
-	if (length < METER_TEXT_MAX)
-		return ps_escape(text);
-
-	PS_AUTO_FREE char *start = ps_format("%.*s", METER_TEXT_MAX - 1, text);
-	PS_AUTO_FREE char *escaped = ps_escape(start);
-
-	return ps_format("%s...", escaped);
-}
-
-static bool read_name(struct image *image, uint32_t offset, struct name *name)
-{
-	size_t at = (size_t)offset + sizeof(name->head);
-
-	if (offset <= METER_TOP_LEVEL || at > image->copy.name_bytes)
-		return false;
-	memcpy(&name->head, image->copy.names + offset, sizeof(name->head));
-	for (size_t i = 0; i < (name->head.flags & METER_HAS_REASON ? 4U : 3U); i++)
-		if (!(name->texts[i] = read_text(image, &at)))
-			return false;
-	return true;
-}
-
-static size_t function_of(struct image *image, uint32_t offset)
-{
-	PS_CLEANUP(free_name) struct name name = {0};
-	size_t position = ps_index_find(&image->functions, offset);
-
-	if (position != PS_NOWHERE || offset == METER_OTHER)
-		return position;
-	if (!read_name(image, offset, &name)) {
-		image->copy.damaged++;
-		return PS_NOWHERE;
-	}
-
-	const struct ps_function function = {
-		.name = name.texts[0],
-		.package = name.texts[1],
-		.file = name.texts[2],
-		.line = name.head.line,
-		.language = name.head.flags & METER_RUBY ? PS_IN_RUBY : PS_IN_PERL,
-		.native = name.head.flags & METER_NATIVE,
-		.singleton = name.head.flags & METER_SINGLETON,
-		.processes = PS_PROCESS_BIT(image->reading->serial),
-	};
-
-	position = ps_merge_function(image->merger, &function);
-	if (position != PS_NOWHERE)
-		ps_index_add(&image->functions, offset, position);
-	return position;
-}
 
 /* Processors' counters can differ by a little, which can leave a sum just below zero. */
 static uint64_t nanoseconds(const struct image *image, uint64_t ticks)
@@ -123,16 +29,17 @@ static void add_call(struct image *image, const struct node *node)
 		[PS_RETURNS] = node->counts[METER_MEANS_RETURNS],
 		[PS_SELF_NS] = nanoseconds(image, node->counts[METER_MEANS_TICKS]),
 	};
-	size_t parent = ps_index_find(&image->paths, node->parent);
+	size_t parent;
 
-	/* In memory that is being written, a parent can appear behind the reader's back. */
-	if (parent == PS_NOWHERE && node->parent != METER_ROOT) {
-		parent = ps_merge_root(image->merger, PS_OTHER_CALLERS);
+	if (!ps_image_parent(image, node, &parent))
+		return;
+	if (parent != PS_NOWHERE && ps_index_find(&image->paths, node->parent) == PS_NOWHERE) {
 		ps_recording_lose(image->merger->recording, "call_paths", own[PS_CALLS]);
 		image->copy.damaged += node->parent >= node->id;
 	}
-	ps_index_add(&image->paths, node->id,
-		     ps_merge_path(image->merger, parent, function_of(image, node->name), own));
+	ps_index_add(
+		&image->paths, node->id,
+		ps_merge_path(image->merger, parent, ps_image_function(image, node->name), own));
 }
 
 static void add_lookups(struct image *image, const struct node *node)
@@ -141,13 +48,13 @@ static void add_lookups(struct image *image, const struct node *node)
 	static const char *const reasons[] = {"monomorphic",   "polymorphic", "cold",
 					      "class_changed", "singleton",   "invalidated",
 					      "no_method"};
-	PS_CLEANUP(free_name) struct name name = {0};
+	PS_CLEANUP(ps_image_free_name) struct name name = {0};
 	uint64_t hits = node->counts[METER_MEANS_HITS], misses = node->counts[METER_MEANS_MISSES];
 	struct ps_event event = {.name = PS_OTHER, .file = ""};
 	bool named = node->name != METER_OTHER;
 
 	if (named &&
-	    (!read_name(image, node->name, &name) ||
+	    (!ps_image_name(image, node->name, &name) ||
 	     (!name.texts[3] && name.head.flags >> METER_REASON_SHIFT >= PS_COUNT(reasons)))) {
 		image->copy.damaged++;
 		return;
@@ -178,20 +85,21 @@ static void add_node(struct image *image, const struct node *node)
 {
 	uint64_t events = 0;
 
-	for (size_t i = METER_MEANS_ENTRIES; i < METER_MEANINGS; i++)
+	for (size_t i = METER_MEANS_ENTRIES; i <= METER_MEANS_CLEARS; i++)
 		events |= i == METER_MEANS_TICKS ? 0 : node->counts[i];
 	if (events > MAX_COUNT)
 		image->copy.damaged++;
-	else if (image->is_calls && node->name == METER_TOP_LEVEL)
+	else if (image->job == METER_CALLS && node->name == METER_TOP_LEVEL)
 		add_top_level(image, node->counts[METER_MEANS_TICKS]);
-	else if (image->is_calls && (events || node->name != METER_OTHER))
+	else if (image->job == METER_CALLS && (events || node->name != METER_OTHER))
 		add_call(image, node);
 	else if (events)
 		add_lookups(image, node);
 }
 
 /* Counts whose meaning is not known are passed over. */
-static void add_nodes(struct image *image, const struct ps_records *rows)
+static void add_nodes(struct image *image, const struct ps_records *rows,
+		      void (*add)(struct image *image, const struct node *node))
 {
 	const size_t head = offsetof(struct meter_node, counts);
 	const size_t counts = MIN((rows->size - head) / sizeof(uint64_t), sizeof(rows->meanings));
@@ -212,7 +120,7 @@ static void add_nodes(struct image *image, const struct ps_records *rows)
 				       bytes + head + i * sizeof(uint64_t), sizeof(uint64_t));
 		node.counts[METER_MEANS_TICKS] += owed == PS_NOWHERE ? 0 : owed;
 		if (node.name && node.id > METER_OTHER_CALLERS)
-			add_node(image, &node);
+			add(image, &node);
 	}
 }
 
@@ -241,6 +149,8 @@ static void add_remarks(const struct image *image)
 		[METER_LOST_INTERRUPTED] = "interrupted_events",
 		[METER_LOST_CHILDREN] = "untraced_processes",
 		[METER_LOST_MEMORY] = "memory_limit",
+		[METER_LOST_DEEP_SPANS] = "deep_spans",
+		[METER_LOST_CENSUS] = "census_memory",
 	};
 	const struct meter_header *header = &image->copy.header;
 	struct ps_recording *recording = image->merger->recording;
@@ -252,12 +162,14 @@ static void add_remarks(const struct image *image)
 	ps_recording_lose(recording, "damaged_memory", image->copy.damaged);
 	if (header->notes & METER_JIT_STOOD_ASIDE)
 		ps_recording_note(recording, "jit_stood_aside", 1);
+	if (header->notes & METER_JIT_KEPT)
+		ps_recording_note(recording, "jit_kept", 1);
 }
 
 void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading *reading,
 		   struct ps_merger *merger)
 {
-	struct image image = {reading, merger, .is_calls = extent->flags & METER_CALLS};
+	struct image image = {reading, merger, .job = extent->flags & METER_ANY_JOB};
 	const struct ps_copy *copy = &image.copy;
 
 	ps_copy_take(&image.copy, extent);
@@ -267,8 +179,11 @@ void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading
 	for (size_t i = 0; i < copy->clock_rows; i++)
 		add_clocks(&image, &copy->clocks[i], end);
 	for (size_t i = 0; i < copy->node_rows; i++)
-		add_nodes(&image, &copy->nodes[i]);
-	if (image.is_calls && copy->header.started && copy->header.started < end)
+		add_nodes(&image, &copy->nodes[i],
+			  image.job < METER_SPANS ? add_node : ps_image_add_frame);
+	for (size_t i = 0; image.job > METER_SPANS && i < copy->tally_rows; i++)
+		add_nodes(&image, &copy->tallies[i], ps_image_add_tally);
+	if (image.job == METER_CALLS && copy->header.started && copy->header.started < end)
 		add_top_level(&image, end - copy->header.started);
 	add_remarks(&image);
 
@@ -276,5 +191,6 @@ void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading
 	ps_index_free(&image.running);
 	ps_index_free(&image.functions);
 	ps_index_free(&image.cut);
+	ps_index_free(&image.others);
 	ps_copy_free(&image.copy);
 }

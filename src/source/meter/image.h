@@ -9,6 +9,7 @@ struct ps_image_reading {
 	double ns_per_tick;
 	bool totals_only;
 	uint64_t serial; /* of the process */
+	bool goes_on;	 /* it will be read again */
 };
 
 void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading *reading,

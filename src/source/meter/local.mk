@@ -8,6 +8,8 @@ src_libprobesmith_la_SOURCES += \
 	src/source/meter/listener.c src/source/meter/listener.h \
 	src/source/meter/owner.c src/source/meter/owner.h \
 	src/source/meter/pool.c src/source/meter/pool.h \
+	src/source/meter/records.c src/source/meter/records.h \
+	src/source/meter/tallies.c \
 	src/source/meter/refusal.c src/source/meter/refusal.h \
 	src/source/meter/mailbox.c src/source/meter/mailbox.h \
 	src/source/meter/meter.c src/source/meter/meter.h

@@ -18,18 +18,20 @@ static bool read_note_1(const struct ps_elf *file, struct meter_note *note)
 	Elf_Scn *section = ps_elf_section(file, METER_NOTE_SECTION, &section_header);
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
 	GElf_Nhdr header;
-	size_t name, description;
+	size_t name, description, size = offsetof(struct meter_note, memory_bell);
 
 	if (!data || !data->d_buf || !gelf_getnote(data, 0, &header, &name, &description) ||
-	    header.n_type != 1 || header.n_descsz != sizeof(*note))
+	    header.n_type != 1 || header.n_descsz != size)
 		return false;
-	memcpy(note, (const char *)data->d_buf + description, sizeof(*note));
+	memcpy(note, (const char *)data->d_buf + description, size);
+	note->memory_bell = note->churn_bell = note->bell;
+	note->jobs = METER_CALLS | METER_CACHE;
 	return true;
 }
 
 bool ps_mailbox_find(const struct ps_elf *file, struct ps_mailbox *mailbox)
 {
-	struct meter_note note;
+	struct meter_note note = {0};
 	uint64_t base = 0;
 
 	*mailbox = (struct ps_mailbox){.file = file};
@@ -37,9 +39,12 @@ bool ps_mailbox_find(const struct ps_elf *file, struct ps_mailbox *mailbox)
 		mailbox->version = METER_VERSION;
 	else if (read_note_1(file, &note))
 		mailbox->version = 1;
+	mailbox->jobs = (uint32_t)note.jobs;
 	return mailbox->version && ps_elf_offset(file, base + note.mailbox, PF_W, &mailbox->box) &&
 	       ps_elf_offset(file, base + note.bell, PF_W, &mailbox->bell) &&
-	       ps_elf_offset(file, base + note.call_bell, PF_W, &mailbox->call_bell);
+	       ps_elf_offset(file, base + note.call_bell, PF_W, &mailbox->call_bell) &&
+	       ps_elf_offset(file, base + note.memory_bell, PF_W, &mailbox->memory_bell) &&
+	       ps_elf_offset(file, base + note.churn_bell, PF_W, &mailbox->churn_bell);
 }
 
 /* Our own uid, as that process's user namespace has it. */
@@ -90,20 +95,26 @@ static bool put(int memory, const void *bytes, size_t size, uint64_t address)
 }
 
 /* The secret goes last, since a meter takes a new one for a whole ticket. */
-static bool deliver(int memory, const struct meter_ticket *ticket, const uint64_t *addresses)
+static bool deliver(int memory, const struct meter_ticket *ticket, const char *wishes,
+		    const uint64_t *addresses)
 {
 	const size_t rest = offsetof(struct meter_ticket, secret);
 
-	return put(memory, ticket, rest, addresses[0]) &&
+	return (!*wishes || put(memory, wishes, strlen(wishes) + 1,
+				addresses[0] + offsetof(struct meter_mailbox, wishes))) &&
+	       put(memory, ticket, rest, addresses[0]) &&
 	       put(memory, &ticket->secret, sizeof(ticket->secret), addresses[0] + rest) &&
-	       (!(ticket->flags & METER_CALLS) || put(memory, "\1", 1, addresses[2])) &&
+	       (!(ticket->flags & (METER_CALLS | METER_SPANS)) ||
+		put(memory, "\1", 1, addresses[2])) &&
+	       (!(ticket->flags & METER_MEMORY) || put(memory, "\1", 1, addresses[3])) &&
+	       (!(ticket->flags & METER_CHURN) || put(memory, "\1", 1, addresses[4])) &&
 	       put(memory, "\1", 1, addresses[1]);
 }
 
 /* A mailbox in a process: the descriptor of its memory, and the addresses of the box and bells. */
 struct access {
 	int memory;
-	uint64_t addresses[3];
+	uint64_t addresses[5];
 	struct meter_mailbox found;
 };
 
@@ -114,8 +125,9 @@ static void close_access(struct access *access)
 
 static bool look(struct access *access)
 {
-	return pread(access->memory, &access->found, sizeof(access->found),
-		     (off_t)access->addresses[0]) == sizeof(access->found);
+	const ssize_t size = offsetof(struct meter_mailbox, wishes);
+
+	return pread(access->memory, &access->found, size, (off_t)access->addresses[0]) == size;
 }
 
 /* The descriptor comes before the addresses: after an exec it leads nowhere, and not to the new
@@ -123,7 +135,8 @@ static bool look(struct access *access)
 static enum ps_ring open_access(struct access *access, const struct ps_mailbox *mailbox, pid_t pid)
 {
 	*access = (struct access){.memory = ps_process_open(pid, "mem", O_RDWR),
-				  .addresses = {mailbox->box, mailbox->bell, mailbox->call_bell}};
+				  .addresses = {mailbox->box, mailbox->bell, mailbox->call_bell,
+						mailbox->memory_bell, mailbox->churn_bell}};
 	if (access->memory < 0)
 		return errno == EACCES || errno == EPERM ? PS_RING_DENIED : PS_RING_UNMAPPED;
 	if (flock(access->memory, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
@@ -153,8 +166,17 @@ void ps_mailbox_withdraw(const struct ps_mailbox *mailbox, pid_t pid, uint64_t s
 		take_back(&access, secret);
 }
 
+void ps_mailbox_nudge(const struct ps_mailbox *mailbox, pid_t pid)
+{
+	PS_CLEANUP(close_access) struct access access;
+
+	if (open_access(&access, mailbox, pid) == PS_RING_RUNG)
+		put(access.memory, "\1", 1, access.addresses[1]);
+}
+
 enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
-			     struct meter_ticket ticket, struct ps_listener *listener, int *error)
+			     struct meter_ticket ticket, const char *wishes,
+			     struct ps_listener *listener, int *error)
 {
 	PS_CLEANUP(close_access) struct access access;
 	enum ps_ring result = open_access(&access, mailbox, pid);
@@ -187,5 +209,6 @@ enum ps_ring ps_mailbox_ring(const struct ps_mailbox *mailbox, pid_t pid,
 		return PS_RING_HAS_TICKET;
 	if (!is_in_reach)
 		return PS_RING_UNREACHABLE;
-	return deliver(access.memory, &ticket, access.addresses) ? PS_RING_RUNG : PS_RING_UNMAPPED;
+	return deliver(access.memory, &ticket, wishes, access.addresses) ? PS_RING_RUNG
+									 : PS_RING_UNMAPPED;
 }

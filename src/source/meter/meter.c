@@ -9,20 +9,51 @@
 
 #define BUDGET_FOR_A_NODE 512
 
+#define GLANCE_US 10000
+#define HEARING_NS 2000000000ULL
+#define WORK_NS 300000000000ULL
+
 struct ps_meter {
 	struct meter_ticket ticket;
-	char *variable;
+	char *variable, *wishes;
 	struct ps_listener *listener;
 	struct ps_census census;
 	int refusal;
 };
 
-static struct meter_ticket make_ticket(const struct ps_meter_options *options, bool is_tsc)
+uint32_t ps_meter_job(const struct ps_source_options *options)
+{
+	static const uint32_t jobs[PS_KINDS] = {[PS_KIND_CALLS] = METER_CALLS,
+						[PS_KIND_CACHE] = METER_CACHE,
+						[PS_KIND_LATENCY] = METER_SPANS,
+						[PS_KIND_MEMORY] = METER_MEMORY,
+						[PS_KIND_CHURN] = METER_CHURN};
+
+	return jobs[options->kind] | (options->keep_jit ? METER_KEEP_JIT : 0);
+}
+
+static char *make_wishes(const struct ps_span_options *spans)
+{
+	char *wishes = spans->count ? ps_format("%" PRIu64 "\n%" PRIu32 "\n%s", spans->least_ns,
+						spans->keep, spans->key ? spans->key : "")
+				    : ps_strdup("");
+
+	for (size_t i = 0; i < spans->count; i++) {
+		PS_AUTO_FREE char *start = wishes;
+
+		wishes = ps_format("%s\n%s", start, spans->patterns[i]);
+	}
+	return wishes;
+}
+
+static struct meter_ticket make_ticket(const struct ps_source_options *options, bool is_tsc)
 {
 	struct ps_process_status own;
 	struct meter_ticket ticket = {
-		.flags = METER_READS_2 |
-			 (options->kind == PS_KIND_CACHE ? METER_CACHE : METER_CALLS),
+		.flags = METER_READS_2 | ps_meter_job(options) |
+			 (options->holders ? METER_HOLDERS : 0) |
+			 (options->collects ? METER_COLLECT : 0) |
+			 (options->spans.no_cpu_clock ? METER_NO_CPU_CLOCK : 0),
 		.nodes = options->table_size,
 		.pid = (uint32_t)getpid(),
 		.uid = geteuid(),
@@ -30,18 +61,18 @@ static struct meter_ticket make_ticket(const struct ps_meter_options *options, b
 		.secret = ps_random() | 1,
 	};
 
-	if (options->kind == PS_KIND_CALLS && options->timed)
+	if (options->kind == PS_KIND_CALLS && !options->untimed)
 		ticket.flags |= METER_TIMED | (is_tsc ? METER_TSC : 0);
 	/* A filter that is on this process too is a container's. */
 	if (ps_process_status(0, &own) && own.seccomp_filters)
 		ticket.flags |= METER_SANDBOX_1 | MIN(own.seccomp_filters, 255U)
 							  << METER_FILTERS_SHIFT;
-	if (options->any_sandbox)
+	if (options->chosen)
 		ticket.flags |= METER_SANDBOX_1 | METER_SANDBOX_2;
 	return ticket;
 }
 
-struct ps_meter *ps_meter_open(const struct ps_meter_options *options, int epoll)
+struct ps_meter *ps_meter_open(const struct ps_source_options *options, int epoll)
 {
 	struct ps_meter *meter = ps_alloc(1, sizeof(*meter));
 	struct ps_census *census = &meter->census;
@@ -49,11 +80,14 @@ struct ps_meter *ps_meter_open(const struct ps_meter_options *options, int epoll
 
 	census->clock = ps_clock_new();
 	meter->ticket = make_ticket(options, census->clock.is_tsc);
-	/* A command inherits our limits, which protocol 1 does not heed. */
-	meter->variable =
-		ps_format("%s1.%x.%x.%x.%x.%" PRIx64 ".%" PRIx64,
-			  ps_is_short_of_memory(getpid()) ? "+" : "", ticket->flags, ticket->nodes,
-			  ticket->pid, ticket->uid, ticket->address, ticket->secret);
+	meter->wishes = make_wishes(&options->spans);
+	/* A command inherits our limits, which protocol 1 does not heed. Nor does it know all jobs.
+	 */
+	meter->variable = ps_format(
+		"%s1.%x.%x.%x.%x.%" PRIx64 ".%" PRIx64 "%s%s",
+		ps_is_short_of_memory(getpid()) || ps_meter_job(options) > METER_CACHE ? "+" : "",
+		ticket->flags, ticket->nodes, ticket->pid, ticket->uid, ticket->address,
+		ticket->secret, *meter->wishes ? ":" : "", meter->wishes);
 	census->ticket = (struct ps_extent){.flags = ticket->flags, .nodes = ticket->nodes};
 	census->totals_only = options->totals_only;
 	census->last_tick = census->clock.first_tick;
@@ -97,7 +131,7 @@ bool ps_meter_expects(struct ps_meter *meter, pid_t pid)
 enum ps_ring ps_meter_ring(struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid,
 			   int *error)
 {
-	return ps_mailbox_ring(mailbox, pid, meter->ticket, meter->listener, error);
+	return ps_mailbox_ring(mailbox, pid, meter->ticket, meter->wishes, meter->listener, error);
 }
 
 void ps_meter_withdraw(const struct ps_meter *meter, const struct ps_mailbox *mailbox, pid_t pid)
@@ -172,6 +206,40 @@ void ps_meter_stop(struct ps_meter *meter, ps_meter_news_fn *visit, void *contex
 	meter->listener = NULL;
 }
 
+void ps_meter_ask(struct ps_meter *meter)
+{
+	ps_census_update(&meter->census, true);
+	for (size_t i = 0; i < meter->census.pool_count; i++)
+		ps_pool_ask(meter->census.pools[i]);
+}
+
+/* A process that makes no call never hears. One that has heard is at work on it. */
+void ps_meter_await(struct ps_meter *meter)
+{
+	struct ps_census *census = &meter->census;
+	const uint64_t start = ps_now_ns();
+	uint64_t deaf, busy;
+
+	do {
+		usleep(GLANCE_US);
+		ps_census_update(census, true);
+		deaf = busy = 0;
+		for (size_t i = 0; i < census->pool_count; i++)
+			ps_pool_count_silent(census->pools[i], &deaf, &busy);
+	} while ((deaf || busy) && ps_now_ns() - start < (busy ? WORK_NS : HEARING_NS));
+	ps_recording_lose(&census->ended, "no_census", deaf + busy);
+}
+
+void ps_meter_take(struct ps_meter *meter, struct ps_merger *merger)
+{
+	struct ps_census *census = &meter->census;
+
+	ps_merge_recording(merger, &census->ended);
+	ps_merger_free(&census->merger);
+	ps_recording_free(&census->ended);
+	census->merger = ps_merger_new(&census->ended, ps_meter_budget(meter));
+}
+
 void ps_meter_read(const struct ps_meter *meter, struct ps_merger *merger)
 {
 	ps_census_read(&meter->census, merger);
@@ -184,5 +252,6 @@ void ps_meter_close(struct ps_meter *meter)
 	ps_census_free(&meter->census);
 	ps_listener_close(meter->listener);
 	free(meter->variable);
+	free(meter->wishes);
 	free(meter);
 }

@@ -3,16 +3,13 @@
 
 #include "source/meter/census.h"
 #include "source/meter/mailbox.h"
+#include "source/source.h"
 
-struct ps_meter_options {
-	enum ps_kind kind; /* calls or cache */
-	uint32_t table_size;
-	bool timed, totals_only;
-	bool any_sandbox; /* start even where a seccomp filter might kill the process for it */
-};
+/* The flags that ask for what the options want. A meter's note must have them among its jobs. */
+uint32_t ps_meter_job(const struct ps_source_options *options);
 
 /* The epoll set becomes readable when a meter has something to say, but not for a fork. */
-struct ps_meter *ps_meter_open(const struct ps_meter_options *options, int epoll);
+struct ps_meter *ps_meter_open(const struct ps_source_options *options, int epoll);
 void ps_meter_close(struct ps_meter *meter);
 
 /* The value of METER_VARIABLE that makes an interpreter join as it starts. */
@@ -51,6 +48,13 @@ bool ps_meter_saw_thread(const struct ps_meter *meter, pid_t pid, pid_t tid);
 
 /* Ends the counting. Each process frees its memory at its next event. */
 void ps_meter_stop(struct ps_meter *meter, ps_meter_news_fn *visit, void *context);
+
+/* Asks each meter for a census, which it takes once it has been nudged; and waits for them. */
+void ps_meter_ask(struct ps_meter *meter);
+void ps_meter_await(struct ps_meter *meter);
+
+/* Adds the counts of the processes that have ended, and forgets them. */
+void ps_meter_take(struct ps_meter *meter, struct ps_merger *merger);
 
 /* May be called while counting goes on. */
 void ps_meter_read(const struct ps_meter *meter, struct ps_merger *merger);

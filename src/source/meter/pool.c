@@ -142,6 +142,25 @@ void ps_pool_look(struct ps_pool *pool, bool thorough)
 	pool->looked = now;
 }
 
+void ps_pool_ask(struct ps_pool *pool)
+{
+	if (pool->lease)
+		__atomic_store_n(&ps_lease_pool(pool->lease)->asked, ++pool->head.asked,
+				 __ATOMIC_SEQ_CST);
+}
+
+void ps_pool_count_silent(const struct ps_pool *pool, uint64_t *deaf, uint64_t *busy)
+{
+	struct meter_header header;
+
+	for (size_t i = 0; i < pool->slice_count; i++) {
+		ps_copy_bytes(pool->first.fd, &header, sizeof(header),
+			      pool->slices[i]->owner.offset + METER_HEADER_AT);
+		if (header.answered < pool->head.asked)
+			++*(header.heard < pool->head.asked ? deaf : busy);
+	}
+}
+
 struct ps_extent ps_slice_extent(const struct ps_slice *slice)
 {
 	struct ps_extent extent = slice->pool->first;

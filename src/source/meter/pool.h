@@ -39,6 +39,10 @@ bool ps_pool_is_over(const struct ps_pool *pool);
 /* Renews `head`, and adds the slices of new forks. With THOROUGH, no fork need have said so. */
 void ps_pool_look(struct ps_pool *pool, bool thorough);
 
+/* Asks for a census. The second adds the slices that have not heard of it, and not finished it. */
+void ps_pool_ask(struct ps_pool *pool);
+void ps_pool_count_silent(const struct ps_pool *pool, uint64_t *deaf, uint64_t *busy);
+
 struct ps_extent ps_slice_extent(const struct ps_slice *slice);
 bool ps_slice_saw_thread(const struct ps_slice *slice, pid_t tid);
 

@@ -100,13 +100,26 @@ static bool serves(struct ps_source *source, const struct ps_subject *subject, c
 	const struct ps_interpreter *interpreter = subject->interpreter;
 	struct ps_mailbox *mailbox = ps_alloc(1, sizeof(*mailbox));
 
-	if (ps_mailbox_find(interpreter->file, mailbox))
+	const uint32_t job = ps_meter_job(meters->options);
+	bool has_meter = ps_mailbox_find(interpreter->file, mailbox);
+
+	if (has_meter && (mailbox->jobs & job) == job)
 		return ps_table_put(&meters->mailboxes, (uintptr_t)interpreter, mailbox);
 
 	PS_AUTO_FREE char *advice = ps_build_advice(interpreter->language, interpreter->file);
 
-	*why = ps_format("%s has no meter: %s%s", interpreter->file->path, advice,
-			 meters->options->chosen ? "; or leave out --via meter" : "");
+	if (has_meter)
+		*why = ps_format(
+			"the meter of %s cannot do %s%s: that takes Perl 5.36 or Ruby 3.1 or "
+			"later, built by this probesmith (`probesmith build %s`)",
+			interpreter->file->path, ps_kinds[meters->options->kind].name,
+			meters->options->keep_jit ? " --keep-jit" : "",
+			interpreter->language->name);
+	else
+		*why = ps_format("%s has no meter: %s%s", interpreter->file->path, advice,
+				 meters->options->chosen && job <= METER_CACHE
+					 ? "; or leave out --via meter"
+					 : "");
 	free(mailbox);
 	return false;
 }
@@ -276,13 +289,40 @@ static int start(struct ps_source *source, const pid_t *pids, size_t count)
 	return 0;
 }
 
+static void take_census(struct meters *meters)
+{
+	if (meters->options->kind != PS_KIND_MEMORY || !meters->started_ns)
+		return;
+	ps_meter_ask(meters->meter);
+	for (size_t i = 0; i < meters->processes.count; i++) {
+		const struct process *process = meters->processes.rows[i].value;
+
+		if (process->mailbox && ps_meter_is_counting(meters->meter, process->pid))
+			ps_mailbox_nudge(process->mailbox, process->pid);
+	}
+	ps_meter_await(meters->meter);
+}
+
+static void take(struct ps_source *source, struct ps_merger *merger)
+{
+	struct meters *meters = (struct meters *)source;
+
+	if (source->is_busy) {
+		ps_meter_update(meters->meter, take_news, meters);
+		take_census(meters);
+	}
+	ps_meter_take(meters->meter, merger);
+}
+
 static void stop(struct ps_source *source)
 {
 	struct meters *meters = (struct meters *)source;
 
 	ps_meter_update(meters->meter, take_news, meters);
 	go_round(meters, UINT64_MAX - 1);
+	take_census(meters);
 	ps_meter_stop(meters->meter, take_news, meters);
+	source->is_busy = false;
 	while (meters->processes.count)
 		settle(meters, meters->processes.rows[0].value);
 	if (meters->nameless > 0) {
@@ -326,14 +366,7 @@ static void close_meters(struct ps_source *source)
 static struct ps_source *open_meters(const struct ps_source_options *options,
 				     const struct ps_source_host *host)
 {
-	const struct ps_meter_options wanted = {
-		.kind = options->kind,
-		.table_size = options->table_size,
-		.timed = !options->untimed,
-		.totals_only = options->totals_only,
-		.any_sandbox = options->chosen,
-	};
-	struct ps_meter *meter = ps_meter_open(&wanted, host->epoll);
+	struct ps_meter *meter = ps_meter_open(options, host->epoll);
 
 	if (!meter)
 		return NULL;
@@ -359,5 +392,6 @@ const struct ps_source_type ps_meter_source = {
 	.stop = stop,
 	.poll = poll_meters,
 	.read = read_meters,
+	.take = take,
 	.saw_thread = saw_thread,
 };

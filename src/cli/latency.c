@@ -1,0 +1,11 @@
+#include "cli/trace.h"
+
+/* clang-format off */
+const struct ps_command ps_latency_command = {
+	.name = "latency",
+	.summary = "find why the slowest requests were slow",
+	.run = ps_trace_main,
+	.usage = "[OPTIONS] -p PID | -- COMMAND...",
+	.help = PS_PROCESS_HELP PS_TABLE_HELP PS_APP_HELP PS_SANDBOX_HELP,
+};
+/* clang-format on */

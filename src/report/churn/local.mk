@@ -1,0 +1,2 @@
+src_libprobesmith_la_SOURCES += \
+	src/report/churn/text.c

@@ -1,0 +1,3 @@
+function showChurn(recording, metrics, application) {
+  showCalls(recording, metrics, application);
+}

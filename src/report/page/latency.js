@@ -1,0 +1,3 @@
+function showLatency(recording, metrics, application) {
+  showCalls(recording, metrics, application);
+}

@@ -1,0 +1,3 @@
+function showMemory(recording, metrics, application) {
+  showCalls(recording, metrics, application);
+}
