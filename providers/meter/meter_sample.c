@@ -37,7 +37,11 @@ meter_random_below(struct meter_sampler *sampler, uint32_t limit)
 METER_INLINE int
 meter_skips(struct meter_sampler *sampler)
 {
-    return METER_LIKELY(sampler->skip) && sampler->skip--;
+    const uint32_t skip = __atomic_load_n(&sampler->skip, __ATOMIC_RELAXED);
+
+    if (METER_LIKELY(skip))
+        __atomic_store_n(&sampler->skip, skip - 1, __ATOMIC_RELAXED);
+    return skip != 0;
 }
 
 /* Chooses the next sample, and returns the weight of this one. */
@@ -81,6 +85,8 @@ struct meter_entry {
     uint8_t age, flags; /* the interpreter's to use */
 };
 
+#define METER_KEPT 0x80 /* a flag: meter_thin() leaves this sample as it is */
+
 /* Entries move when one is added or removed.  A loop that removes some has to
  * run from the last to the first. */
 struct meter_table {
@@ -90,7 +96,7 @@ struct meter_table {
 };
 
 #define METER_LEAST_ENTRIES 1024
-#define METER_MOST_ENTRIES  (2 * METER_SCALE(meter.ticket.nodes))
+#define METER_MOST_ENTRIES  METER_SCALE(meter.ticket.nodes)
 #define METER_SPREAD        4 /* buckets to an entry: most lookups find none */
 
 METER_INLINE uint32_t *
@@ -260,7 +266,7 @@ meter_thin(struct meter_table *samples, struct meter_sampler *sampler)
         for (at = samples->count; at--;) {
             struct meter_entry *const sample = &samples->entries[at];
 
-            if (sample->weight >= least)
+            if (sample->weight >= least || sample->flags & METER_KEPT)
                 continue;
             meter_count_survivor(sample, -1);
             if (meter_random_below(sampler, least) >= sample->weight)
@@ -342,7 +348,7 @@ meter_finding(const struct meter_lane *lane, struct meter_table *findings,
 /* Counts what a container has gained.  PLACE last grew it, and may be NULL.
  * OBJECTS is 1 if the container is new and no sample stands for it. */
 
-METER_APART void
+METER_APART struct meter_tally *
 meter_count_growth(struct meter_lane *lane, struct meter_table *findings,
                    const struct meter_node *place, const char *klass,
                    uint64_t objects, uint64_t bytes)
@@ -354,11 +360,12 @@ meter_count_growth(struct meter_lane *lane, struct meter_table *findings,
     tally = meter_finding(lane, findings,
                           meter_tally_at(lane, place, "growth", klass, ""));
     if (!tally)
-        return;
+        return NULL;
     objects = METER_MEMORY_COUNT(tally, LIVE) += objects;
     bytes = METER_MEMORY_COUNT(tally, LIVE_BYTES) += bytes;
     if (METER_MEMORY_COUNT(tally, ALLOCATED) < objects)
         METER_MEMORY_COUNT(tally, ALLOCATED) = objects;
     if (METER_MEMORY_COUNT(tally, ALLOCATED_BYTES) < bytes)
         METER_MEMORY_COUNT(tally, ALLOCATED_BYTES) = bytes;
+    return tally;
 }
