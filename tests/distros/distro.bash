@@ -31,6 +31,18 @@ check_out() {
 	chown -R --reference="${copy%/*}" "$copy"
 }
 
+# "${SHARING[@]}" COMMAND...: the roots "demo" and "check" each build both interpreters, from their own packages.
+# They do so at one path and with one cache, so that the second compiles only what differs.
+# shellcheck disable=SC2034
+SHARING=("${WITH_CCACHE[@]}" CCACHE_UMASK=0 PROBESMITH_HOME=/srv/builds)
+
+# sharing_root NAME OWNER
+sharing_root() {
+	kept_root "$1"
+	once "ccache-$1" add_ccache "$1"
+	as root "$1" install -d -o "$2" /srv/builds
+}
+
 # packages_in LIST...: the packages that these files of build/deps name.
 packages_in() {
 	(cd "$TOP_SRCDIR/build/deps" && sed 's/#.*//' "$@" | xargs)

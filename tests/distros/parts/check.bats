@@ -4,9 +4,9 @@
 load ../distro
 
 @test 'build/check installs what it needs, and passes' {
-	kept_root check
+	sharing_root check root
 	check_out check /root
-	logged check as root check env CI=true probesmith/build/check
+	logged check as root check "${SHARING[@]}" CI=true probesmith/build/check
 	assert_contains "$(log_of check)" ' passed, 0 failed, '
 	assert_equal "$(grep '^SKIP: ' <(log_of check) | grep -v "this system's Ruby has no probes")" ''
 }

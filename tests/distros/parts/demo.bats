@@ -4,11 +4,11 @@
 load ../distro
 
 @test 'build/demo installs what it needs and builds both; then, with root, it traces them' {
-	kept_root demo
+	sharing_root demo user
 	once sudo allow_sudo demo
 	check_out demo /home/user
-	logged demo as user demo probesmith/build/demo
+	logged demo as user demo "${SHARING[@]}" probesmith/build/demo
 	assert_contains "$(log_of demo)" 'needs root' Pod::Simple class_changed
-	logged demo-as-root as root demo env HOME=/home/user /home/user/probesmith/build/demo
+	logged demo-as-root as root demo "${SHARING[@]}" /home/user/probesmith/build/demo
 	assert_contains "$(log_of demo-as-root)" 'is up to date' '-> foo (-e:1)' Pod::Simple class_changed
 }
