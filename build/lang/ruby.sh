@@ -51,7 +51,10 @@ record_patches() {
 	:
 }
 
+# configure tries dtrace on a provider of one line, in which SystemTap's finds no probe unless Python has pyparsing.
+# From GCC 14 on, the trial then fails to compile. A real DTrace still needs the trial, which chooses its options.
 configure_interpreter() {
+	[[ -n ${DTRACE_IS_REAL-} ]] || local -x rb_cv_dtrace_available=yes
 	run "${CONFIGURE[@]}"
 }
 

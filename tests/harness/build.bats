@@ -106,6 +106,16 @@ probesmith:my "fix".patch - Greet with mine? ?/'
 	assert_contains "$(cat "$prefix/lib/install-arguments")" HAVE_BASERUBY=no
 }
 
+@test "Ruby's own trial of dtrace, which SystemTap's fails without pyparsing, does not stop the build" {
+	make_source source ruby 3.3.8
+	rm -f source/configure
+	cat - "$FIXTURE/configure.sh" >source/configure <<-'END'
+		echo 'provider conftest{ probe fire(); };' >conftest.d
+		[ "$rb_cv_dtrace_available" = yes ] || { dtrace --no-pyparsing -h -s conftest.d && grep FIRE conftest.h; } || exit
+	END
+	probesmith build ruby --source source --stock
+}
+
 @test 'on a terminal, progress shows the stage and its time' {
 	need_program script
 	TERM=xterm run -0 script -qec "'$KIT/probesmith' build perl --stock" /dev/null </dev/null
