@@ -11,7 +11,8 @@ lend() {
 	tree=$("$PROBESMITH" prefix --tree "$1")
 	id=$(basename "${tree%/source}")
 	rm -rf "${root:?}$prefix"
-	cp -a --parents "$prefix" "$root"
+	mkdir -p "$root$prefix"
+	cp -aT "$prefix" "$root$prefix"
 	ln -s "$prefix" "$root/root/builds/names/$id"
 	install -D "$tree/../done.compile" "$root/root/builds/trees/$id/done.compile"
 	install -D "$tree/mini$1" "$root/root/builds/trees/$id/source/mini$1"
