@@ -20,6 +20,7 @@ const struct ps_command ps_profile_command = {
 		"  -d, --duration SECS  stop after this long, and not at Ctrl-C or the target's end\n"
 		"      --rate HZ        samples of each thread in a second (default: 99)\n"
 		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
+		PS_PERIOD_HELP
 		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
 		PS_PROFILE_VIEW_HELP
 		"      --top N          show N rows of text (default: 20)\n"
@@ -48,6 +49,7 @@ const struct ps_command ps_flow_command = {
 	.help = "Prints each call and return, indented, with its duration. Needs root.\n\n"
 		PS_TARGET_HELP FORCE_HELP
 		"      --format FORMAT  text or json\n"
+		"      --label KEY=VAL  tag the JSON; may be repeated\n"
 		"      --depth N        show N levels of calls\n"
 		"      --filter TEXT    show the calls whose name or file holds TEXT, in any case\n",
 };

@@ -16,5 +16,7 @@ probesmith_SOURCES = \
 	src/cli/verify.c
 
 if HAVE_METER
-probesmith_SOURCES += src/cli/run.c src/cli/run.h src/cli/wishes.c src/cli/wishes.h
+src_libprobesmith_la_SOURCES += src/session/account.c src/session/account.h
+probesmith_SOURCES += src/cli/courier.c src/cli/courier.h src/cli/periods.c src/cli/periods.h \
+	src/cli/run.c src/cli/run.h src/cli/wishes.c src/cli/wishes.h
 endif

@@ -28,6 +28,7 @@ static int choose_rows(const struct ps_command *command, struct ps_view *view)
 int ps_reporting_option(const struct ps_command *command, int option, char **argv,
 			struct ps_reporting *reporting)
 {
+	const char *fault;
 	uint64_t top;
 
 	switch (option) {
@@ -62,6 +63,9 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 	case PS_OPTION_STARTUP:
 		reporting->view.startup = true;
 		return 0;
+	case PS_OPTION_LABEL:
+		fault = ps_tags_parse(&reporting->tags, optarg);
+		return fault ? ps_usage_error(command, "--label %s: %s", optarg, fault) : 0;
 	case PS_OPTION_CLOCK:
 		reporting->clock = optarg;
 		return 0;
@@ -148,6 +152,11 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 		if (ps_output_check(&reporting->outputs[i]) < 0)
 			return EXIT_FAILURE;
 	return 0;
+}
+
+void ps_reporting_free(struct ps_reporting *reporting)
+{
+	ps_tags_free(&reporting->tags);
 }
 
 void ps_reporting_warn(const struct ps_reporting *reporting, const struct ps_recording *recording)

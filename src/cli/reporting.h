@@ -17,6 +17,7 @@ enum {
 	PS_OPTION_APP,
 	PS_OPTION_APP_ROOT,
 	PS_OPTION_STARTUP,
+	PS_OPTION_LABEL,
 	PS_OPTION_OWN, /* the first that a subcommand may use */
 };
 
@@ -31,6 +32,7 @@ enum {
 	{"app", no_argument, NULL, PS_OPTION_APP}, \
 	{"app-root", required_argument, NULL, PS_OPTION_APP_ROOT}, \
 	{"startup", no_argument, NULL, PS_OPTION_STARTUP}, \
+	{"label", required_argument, NULL, PS_OPTION_LABEL}, \
 	{"top", required_argument, NULL, PS_OPTION_TOP}, \
 	{"filter", required_argument, NULL, PS_OPTION_FILTER}
 
@@ -50,7 +52,11 @@ struct ps_reporting {
 	const struct ps_format *format;
 	const char *sort, *clock;
 	struct ps_view view;
+	struct ps_tags tags;
 };
+
+void ps_reporting_free(struct ps_reporting *reporting);
+#define PS_AUTO_REPORTING PS_CLEANUP(ps_reporting_free)
 
 /* These return 0, or the exit status. The first also reports an option that it does not know. */
 int ps_reporting_option(const struct ps_command *command, int option, char **argv,

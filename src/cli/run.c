@@ -12,9 +12,11 @@
 
 struct run {
 	struct ps_reporting *reporting;
+	struct ps_periods *periods;
 	struct ps_flow_writer writers[PS_MAX_OUTPUTS];
 	bool live, drawn;
 	uint64_t next_refresh_ns;
+	uint64_t duration_ns, began_ns, next_cut_ns; /* the last is counted from the second */
 };
 
 /* A command owns the terminal that it shares with us. */
@@ -88,6 +90,44 @@ static int summarize(struct ps_session *session, struct run *run)
 		return -1;
 	}
 	ps_reporting_warn(reporting, &recording);
+	for (size_t i = 0; i < reporting->output_count; i++)
+		if (ps_output_is_file(&reporting->outputs[i]) &&
+		    ps_courier_send(&run->periods->courier, reporting->outputs[i].path) < 0)
+			return -1;
+	return 0;
+}
+
+static void cut(struct ps_session *session, struct run *run)
+{
+	struct ps_recording period = {0};
+
+	ps_session_cut(session, &period);
+	ps_periods_write(run->periods, &period);
+}
+
+/* The periods keep to their timetable, however late one was. The last ends with the trace. */
+static bool cut_if_due(struct ps_session *session, void *context)
+{
+	struct run *run = context;
+	uint64_t now = ps_now_ns(), every = run->periods->every_ns;
+
+	if (!run->began_ns)
+		run->began_ns = now;
+	now -= run->began_ns;
+	if (now < run->next_cut_ns || (run->duration_ns && run->next_cut_ns >= run->duration_ns) ||
+	    !ps_periods_are_ready(run->periods))
+		return true;
+	cut(session, run);
+	run->next_cut_ns = ((ps_now_ns() - run->began_ns) / every + 1) * every;
+	return true;
+}
+
+static int summarize_periods(struct ps_session *session, struct run *run)
+{
+	run->next_cut_ns = run->periods->every_ns;
+	if (ps_session_run(session, cut_if_due, run) < 0)
+		return -1;
+	cut(session, run);
 	return 0;
 }
 
@@ -139,10 +179,14 @@ static int stream(struct ps_session *session, struct run *run)
 	return result;
 }
 
-int ps_run_trace(struct ps_session_options *options, struct ps_reporting *reporting)
+int ps_run_trace(struct ps_session_options *options, struct ps_reporting *reporting,
+		 struct ps_periods *periods)
 {
-	struct run run = {.reporting = reporting, .live = wants_live_view(options, reporting)};
+	struct run run = {reporting, periods, .live = wants_live_view(options, reporting),
+			  .duration_ns = options->duration_ns};
 
+	if (ps_courier_start(&periods->courier, options->command) < 0)
+		return EXIT_FAILURE;
 	options->source.on_step = write_step;
 	options->source.step_context = &run;
 
@@ -154,8 +198,11 @@ int ps_run_trace(struct ps_session_options *options, struct ps_reporting *report
 	run.next_refresh_ns = ps_now_ns() + REFRESH_NS;
 
 	int result = options->source.kind == PS_KIND_FLOW ? stream(session, &run)
+		     : periods->every_ns		  ? summarize_periods(session, &run)
 							  : summarize(session, &run);
 
+	if (ps_periods_finish(periods) < 0)
+		result = -1;
 	for (size_t i = 0; i < reporting->output_count; i++)
 		ps_output_discard(&reporting->outputs[i]);
 

@@ -20,9 +20,12 @@
 
 enum {
 	OPTION_BINARY = PS_OPTION_AFTER_WISHES,
+	OPTION_AFTER,
 	OPTION_DEPTH,
+	OPTION_EVERY,
 	OPTION_FORCE,
 	OPTION_GLOBAL,
+	OPTION_KEEP_FILES,
 	OPTION_NO_PTRACE,
 	OPTION_NO_TIME,
 	OPTION_PTRACE,
@@ -39,6 +42,9 @@ static const struct option options[] = {
 	{"binary", required_argument, NULL, OPTION_BINARY},
 	{"duration", required_argument, NULL, 'd'},
 	{"depth", required_argument, NULL, OPTION_DEPTH},
+	{"every", required_argument, NULL, OPTION_EVERY},
+	{"keep-files", required_argument, NULL, OPTION_KEEP_FILES},
+	{"after", required_argument, NULL, OPTION_AFTER},
 	{"force", no_argument, NULL, OPTION_FORCE},
 	{"global", no_argument, NULL, OPTION_GLOBAL},
 	{"no-ptrace", no_argument, NULL, OPTION_NO_PTRACE},
@@ -73,6 +79,9 @@ static unsigned kinds_with(int option)
 		return ~(PS_OF(PROFILE) | METER_ONLY);
 	case OPTION_PTRACE:
 		return ~PS_OF(PROFILE);
+	case OPTION_AFTER:
+	case OPTION_EVERY:
+	case OPTION_KEEP_FILES:
 	case OPTION_TABLE_SIZE:
 	case PS_OPTION_SORT:
 	case PS_OPTION_TOP:
@@ -82,15 +91,16 @@ static unsigned kinds_with(int option)
 	}
 }
 
-static int parse_duration(const struct ps_command *command, uint64_t *duration_ns)
+static int parse_seconds(const struct ps_command *command, const char *option, double least,
+			 uint64_t *ns)
 {
 	char *end;
 	double seconds = strtod(optarg, &end);
 
-	if (*end || !(seconds >= 0.001 && seconds <= MAX_SECONDS))
-		return ps_usage_error(command, "-d takes seconds, such as 10 or 0.5, not '%s'",
-				      optarg);
-	*duration_ns = (uint64_t)(seconds * 1e9);
+	if (*end || !(seconds >= least && seconds <= MAX_SECONDS))
+		return ps_usage_error(command, "%s takes seconds, such as 10 or 0.5, not '%s'",
+				      option, optarg);
+	*ns = (uint64_t)(seconds * 1e9 + 0.5);
 	return 0;
 }
 
@@ -130,7 +140,8 @@ static int settle_via(const struct ps_command *command, struct ps_session_option
 }
 
 static int take_option(const struct ps_command *command, int option, char **argv,
-		       struct ps_session_options *session, struct ps_reporting *reporting)
+		       struct ps_session_options *session, struct ps_reporting *reporting,
+		       struct ps_periods *periods)
 {
 	uint64_t number = 0;
 	int status;
@@ -141,7 +152,16 @@ static int take_option(const struct ps_command *command, int option, char **argv
 	case 'p':
 		return ps_parse_pid(command, optarg, &session->pid);
 	case 'd':
-		return parse_duration(command, &session->duration_ns);
+		return parse_seconds(command, "-d", 0.001, &session->duration_ns);
+	case OPTION_EVERY:
+		return parse_seconds(command, "--every", 0.1, &periods->every_ns);
+	case OPTION_KEEP_FILES:
+		return ps_parse_count(command, "--keep-files", 1, INT32_MAX, &periods->keep);
+	case OPTION_AFTER:
+		if (periods->courier.command)
+			return ps_usage_error(command, "give --after only once");
+		periods->courier.command = optarg;
+		return 0;
 	case OPTION_BINARY:
 		session->binary = optarg;
 		return 0;
@@ -190,7 +210,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 							.rate = DEFAULT_RATE,
 							.flow_levels = UINT32_MAX}};
 	enum ps_kind *kind = &session.source.kind;
-	struct ps_reporting reporting = {0};
+	PS_AUTO_REPORTING struct ps_reporting reporting = {0};
+	struct ps_periods periods = {0};
 	int status = 0, option, index = 0;
 
 	while (strcmp(ps_kinds[*kind].name, command->name) != 0)
@@ -201,7 +222,7 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 		if (!(kinds_with(option) & PS_BIT(*kind)))
 			return ps_usage_error(command, "%s has no option --%s", command->name,
 					      options[index].name);
-		status = take_option(command, option, argv, &session, &reporting);
+		status = take_option(command, option, argv, &session, &reporting, &periods);
 	}
 	if (status)
 		return status;
@@ -216,6 +237,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 	status = ps_reporting_settle(command, *kind,
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
 	if (!status)
+		status = ps_periods_settle(command, &periods, &reporting);
+	if (!status)
 		status = settle_via(command, &session, &reporting);
 	if (!status)
 		status = ps_settle_wishes(command, &session.source);
@@ -229,7 +252,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 	if (session.binary && !binary)
 		return EXIT_FAILURE;
 	session.binary = binary;
-	return ps_run_trace(&session, &reporting);
+	session.tags = reporting.tags;
+	return ps_run_trace(&session, &reporting, &periods);
 }
 #else
 int ps_trace_main(const struct ps_command *command, int argc, char **argv)

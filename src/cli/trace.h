@@ -14,7 +14,12 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv);
 	"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
 #define PS_TARGET_HELP PS_PROCESS_HELP \
 	"      --binary FILE    trace every process that runs this interpreter, or build\n"
-#define PS_TABLE_HELP \
+#define PS_PERIOD_HELP \
+	"      --every SECS     write a recording for each period; %n and %t in FILE number and date it\n" \
+	"      --keep-files N   remove the oldest of those files, so that N are left\n" \
+	"      --after COMMAND  run this program on each finished file; no shell reads it\n" \
+	"      --label KEY=VAL  tag the recording; may be repeated\n"
+#define PS_TABLE_HELP PS_PERIOD_HELP \
 	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
 	"      --top N          show N rows of text\n" \
 	"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n" \

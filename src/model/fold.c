@@ -43,11 +43,7 @@ static struct folding begin(const struct ps_recording *recording, struct ps_reco
 				  ps_alloc(recording->function_count, sizeof(size_t))};
 	struct ps_recording remarks = *recording;
 
-	folded->kind = recording->kind;
-	folded->source = ps_strdup(recording->source);
-	folded->target = ps_strdup(recording->target);
-	folded->started = recording->started;
-	folded->duration_ns = recording->duration_ns;
+	ps_recording_copy_heading(folded, recording);
 	remarks.function_count = remarks.path_count = 0;
 	remarks.latency = NULL;
 	ps_merge_recording(&folding.merger, &remarks);
@@ -121,6 +117,35 @@ static void fold(const struct ps_recording *recording, keep_fn *keep, const char
 
 			charge(&folding, i, PS_NOWHERE, folded->paths[root].function, 0);
 		}
+	}
+}
+
+void ps_fold_idle(const struct ps_recording *recording, struct ps_recording *folded)
+{
+	static const uint64_t nothing[PS_METRICS];
+	PS_CLEANUP(end) struct folding folding = begin(recording, folded);
+	PS_AUTO_FREE size_t *kept = ps_alloc(recording->path_count, sizeof(*kept));
+	PS_AUTO_FREE bool *is_busy = ps_alloc(recording->path_count, sizeof(*is_busy));
+
+	for (size_t i = recording->path_count; i--;) {
+		for (size_t metric = 0; metric < PS_METRICS; metric++)
+			is_busy[i] |= ps_value(recording, i, metric) != 0;
+		if (recording->paths[i].parent != PS_NOWHERE)
+			is_busy[recording->paths[i].parent] |= is_busy[i];
+	}
+	for (size_t i = 0; i < recording->path_count; i++) {
+		const struct ps_path *path = &recording->paths[i];
+		size_t parent = path->parent == PS_NOWHERE ? PS_NOWHERE : kept[path->parent];
+		const char *labels[PS_LABELS];
+
+		if (!is_busy[i])
+			continue;
+		for (size_t label = 0; label < PS_LABELS; label++)
+			labels[label] = ps_label(recording, path, label);
+		kept[i] = ps_merge_sample(&folding.merger, parent,
+					  take_function(&folding, path->function), path->line,
+					  labels, nothing);
+		charge(&folding, i, parent, take_function(&folding, path->function), path->line);
 	}
 }
 

@@ -8,6 +8,9 @@ bool ps_has_source(const struct ps_function *function);
 
 /* Each fills in an empty recording, which has the same totals and remarks. */
 
+/* Leaves out the stacks in which nothing happened. A recording of latency has its own way. */
+void ps_fold_idle(const struct ps_recording *recording, struct ps_recording *folded);
+
 /* Leaves out functions with no source, such as those in C, so that all time is on some line. */
 void ps_fold_to_lines(const struct ps_recording *recording, struct ps_recording *folded);
 

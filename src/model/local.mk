@@ -7,9 +7,11 @@ src_libprobesmith_la_SOURCES += \
 	src/model/merge.c src/model/merge.h \
 	src/model/metric.h \
 	src/model/names.c src/model/names.h \
+	src/model/period.c src/model/period.h \
 	src/model/quotes.c \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \
 	src/model/step.h \
+	src/model/tags.c src/model/tags.h \
 	src/model/twins.c src/model/twins.h

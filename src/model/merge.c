@@ -244,11 +244,7 @@ void ps_recording_settle(struct ps_recording *recording)
 	PS_AUTO_RECORDING struct ps_recording apart = *recording;
 	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
 
-	*recording = (struct ps_recording){.kind = apart.kind,
-					   .source = apart.source,
-					   .target = apart.target,
-					   .started = apart.started,
-					   .duration_ns = apart.duration_ns};
-	apart.source = apart.target = NULL;
+	*recording = (struct ps_recording){0};
+	ps_recording_copy_heading(recording, &apart);
 	ps_merge_recording(&merger, &apart);
 }

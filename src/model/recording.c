@@ -41,6 +41,19 @@ void ps_tally_free(struct ps_tally *tally)
 	*tally = (struct ps_tally){0};
 }
 
+void ps_recording_copy_heading(struct ps_recording *recording, const struct ps_recording *other)
+{
+	recording->kind = other->kind;
+	recording->source = other->source ? ps_strdup(other->source) : NULL;
+	recording->target = other->target ? ps_strdup(other->target) : NULL;
+	recording->started = other->started;
+	recording->duration_ns = other->duration_ns;
+	recording->tags = ps_tags_copy(&other->tags);
+	recording->trace = other->trace;
+	recording->period = other->period;
+	recording->merged = other->merged;
+}
+
 void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64_t count)
 {
 	add_to_tally(&recording->lost, cause, count);
@@ -159,6 +172,7 @@ void ps_recording_free(struct ps_recording *recording)
 	}
 	free(recording->listing);
 	ps_latency_free(recording->latency);
+	ps_tags_free(&recording->tags);
 	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);
 	free(recording->silent_threads);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "model/kind.h"
+#include "model/tags.h"
 #include "util/index.h"
 
 /* Counts by name. */
@@ -74,8 +75,11 @@ struct ps_recording {
 	char *source, *target;
 	int64_t started; /* in seconds since 1970 */
 	uint64_t duration_ns;
-	uint32_t rate; /* of samples, each second */
-	bool untimed;  /* every time is 0 */
+	struct ps_tags tags;
+	uint64_t trace, period; /* under --every, a random number for the trace, and a serial one */
+	uint64_t merged;	/* how many recordings it was made from; 0 for an original */
+	uint32_t rate;		/* of samples, each second */
+	bool untimed;		/* every time is 0 */
 	bool global_cache, hits_unknown;
 
 	struct ps_tally lost; /* empty if the result is exact */
@@ -98,6 +102,9 @@ struct ps_recording {
 
 void ps_recording_free(struct ps_recording *recording);
 #define PS_AUTO_RECORDING PS_CLEANUP(ps_recording_free)
+
+/* Gives an empty recording the members from `kind` to `merged` of another. */
+void ps_recording_copy_heading(struct ps_recording *recording, const struct ps_recording *other);
 
 /* Adds a name that the tally does not have yet. */
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count);

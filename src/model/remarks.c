@@ -16,6 +16,7 @@ static const char *const losses[][2] = {
 	{"damaged_memory",
 	 "records in a meter's memory made no sense: the program has overwritten it"},
 	{"untraced_processes", "processes ran an interpreter that could not be traced"},
+	{"still_untraced", "processes that an earlier period could not trace were still running"},
 	{"process_events", "forks or execs went unseen, so whole processes may be missing"},
 	{"unwatched_execs", "processes may have started and ended programs unseen, which without "
 			    "root cannot be known; run as root, or with -- COMMAND add --ptrace"},
@@ -53,6 +54,7 @@ static const char *const notes[][2] = {
 	 "YJIT stayed on, so only the calls that it gave up on are counted; those that it "
 	 "compiled make no lookup, and those of interpreted code are left out"},
 	{"killed", "processes were killed by a signal during the trace"},
+	{"unwritten_periods", "periods just before this one could not be written to every file"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
 	{"thinned", "times only the thread with Ruby's lock was sampled, to keep the cost down, so "
@@ -99,6 +101,10 @@ struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
 				  " samples at %" PRIu32 " Hz, %" PRIu64 " of them on a CPU",
 				  recording->totals[PS_SAMPLES], recording->rate,
 				  recording->totals[PS_CPU_SAMPLES]);
+	if (recording->kind == PS_KIND_MEMORY)
+		*PS_APPEND(remarks.lines, remarks.count) =
+			ps_format("note: the figures are estimates, from %" PRIu64 " samples",
+				  recording->totals[PS_SAMPLES]);
 	add_tally(&remarks, "note", &recording->notes, notes);
 	for (size_t i = 0; i < threads && i < THREADS_NAMED; i++)
 		*PS_APPEND(remarks.lines, remarks.count) =

@@ -12,14 +12,14 @@
 #endif
 
 static const struct ps_format formats[] = {
-	{"text", " txt text log out ", ps_write_text, false},
-	{"json", " json ", ps_write_json, false},
-	{"folded", " folded collapsed ", ps_write_folded, false},
-	{"pprof", " pprof prof pb ", PPROF_WRITER, true},
-	{"html", " html htm ", ps_write_html, false},
-	{"speedscope", " speedscope ", ps_write_speedscope, false},
-	{"callgrind", " callgrind ", ps_write_callgrind, false},
-	{"trace", " trace ", ps_write_trace_events, false},
+	{"text", " txt text log out ", ps_write_text, .binary = false},
+	{"json", " json ", ps_write_json, .binary = false},
+	{"folded", " folded collapsed ", ps_write_folded, .binary = false},
+	{"pprof", " pprof prof pb ", PPROF_WRITER, .binary = true},
+	{"html", " html htm ", ps_write_html, .binary = false},
+	{"speedscope", " speedscope ", ps_write_speedscope, .binary = false},
+	{"callgrind", " callgrind ", ps_write_callgrind, .binary = false},
+	{"trace", " trace ", ps_write_trace_events, .binary = false},
 };
 
 const struct ps_kind_writers ps_kind_writers[PS_KINDS] = {

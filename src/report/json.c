@@ -66,6 +66,18 @@ void ps_json_begin(FILE *out, const struct ps_recording *recording)
 	ps_json_text(out, "source", recording->source);
 	ps_json_text(out, "target", recording->target);
 	fprintf(out, ", \"started\": %" PRId64, recording->started);
+	for (size_t i = 0; i < recording->tags.count; i++) {
+		fprintf(out, "%s\"%s\": ", i ? ", " : ", \"labels\": {",
+			recording->tags.items[i].key);
+		write_string(out, recording->tags.items[i].value);
+		fputs(i + 1 < recording->tags.count ? "" : "}", out);
+	}
+	if (recording->trace) {
+		fprintf(out, ", \"trace\": \"%016" PRIx64 "\"", recording->trace);
+		ps_json_count(out, "period", recording->period);
+	}
+	if (recording->merged)
+		ps_json_count(out, "merged", recording->merged);
 }
 
 void ps_json_outcome(FILE *out, const struct ps_recording *recording)

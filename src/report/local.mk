@@ -15,6 +15,7 @@ src_libprobesmith_la_SOURCES += \
 	src/report/read.c src/report/read.h \
 	src/report/profile_text.c \
 	src/report/report.h \
+	src/report/rotation.c src/report/rotation.h \
 	src/report/speedscope.c \
 	src/report/text.c
 

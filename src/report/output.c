@@ -20,11 +20,17 @@ static bool is_written_in_place(const char *path)
 	       (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+bool ps_output_is_file(const struct ps_output *output)
+{
+	return !ps_output_is_standard(output) && !is_written_in_place(output->path);
+}
+
 static int cannot_write(const struct ps_output *output)
 {
 	if (ps_output_is_standard(output))
 		return ps_fail("cannot write the report: %s", strerror(errno));
-	return ps_fail("cannot write %s: %s; give -o another path", output->path, strerror(errno));
+	return ps_fail("cannot write %s: %s; %sgive -o another path", output->path, strerror(errno),
+		       errno == ENOSPC || errno == EDQUOT ? "make room, or " : "");
 }
 
 static int open_temporary(struct ps_output *output)

@@ -13,6 +13,9 @@ struct ps_output {
 
 bool ps_output_is_standard(const struct ps_output *output);
 
+/* And not a stream, a device or a pipe. */
+bool ps_output_is_file(const struct ps_output *output);
+
 /* Finds out, before any work is done, whether the file can be written. */
 int ps_output_check(struct ps_output *output);
 

@@ -59,6 +59,7 @@ struct ps_format {
 	const char *extensions; /* each between spaces */
 	ps_writer_fn *write;	/* NULL if this build lacks it */
 	bool binary;
+	bool accumulates; /* under --every, each file has all the periods so far */
 };
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "follow/command.h"
-#include "model/code.h"
+#include "session/account.h"
 #include "session/observer.h"
 #include "session/signals.h"
 #include "util/text.h"
@@ -21,6 +21,7 @@ struct ps_session {
 	struct ps_family family;
 	struct ps_roster roster;
 	struct ps_observer observer;
+	struct ps_account account;
 	struct ps_vantages vantages;
 	struct ps_signals signals;
 	struct ps_child child;
@@ -164,6 +165,7 @@ struct ps_session *ps_session_open(const struct ps_session_options *options)
 									     : NULL,
 			   options->quiet},
 		.observer = {&session->roster, .names_threads = kind == PS_KIND_CALLS},
+		.account = {&session->roster, &session->observer},
 		.signals = {.fd = -1},
 		.started = time(NULL),
 	};
@@ -284,6 +286,7 @@ void ps_session_describe(const struct ps_session *session, struct ps_recording *
 	recording->kind = options->source.kind;
 	recording->untimed = options->source.untimed;
 	recording->started = session->started;
+	recording->tags = ps_tags_copy(&options->tags);
 	/* A command's arguments may hold secrets, and recordings get passed around. */
 	recording->target = ps_escape(options->command	? options->command[0]
 				      : options->binary ? options->binary
@@ -296,17 +299,19 @@ void ps_session_read(struct ps_session *session, struct ps_recording *recording)
 	ps_session_describe(session, recording);
 	recording->duration_ns =
 		(session->stopped_ns ? session->stopped_ns : ps_now_ns()) - session->began_ns;
-	ps_catalog_read(&session->catalog, recording);
-	ps_recording_lose(recording, "untraced_processes", session->roster.untraced.count);
-	ps_recording_lose(recording, "process_events", session->family.overflows);
-	ps_recording_lose(recording, "unwatched_execs", session->family.unwatched);
-	ps_observer_read(&session->observer, recording);
-	if (session->options.quiet)
-		ps_recording_note(recording, "killed",
-				  session->roster.deaths + WIFSIGNALED(session->family.status));
-	ps_recording_settle(recording);
-	if (session->stopped_ns)
-		ps_recording_quote(recording, &session->vantages);
+	ps_account_read(&session->account, recording, session->stopped_ns);
+}
+
+void ps_session_cut(struct ps_session *session, struct ps_recording *period)
+{
+	uint64_t now = session->stopped_ns ? session->stopped_ns : ps_now_ns();
+
+	ps_session_describe(session, period);
+	period->duration_ns = now - session->began_ns;
+	session->began_ns = now;
+	session->started = time(NULL);
+	note_all_vantages(session);
+	ps_account_cut(&session->account, period);
 }
 
 static void await_command(struct ps_session *session)
@@ -341,6 +346,7 @@ int ps_session_close(struct ps_session *session)
 
 	ps_signals_close(&session->signals);
 	ps_closep(&session->host.epoll);
+	ps_account_free(&session->account);
 	ps_observer_free(&session->observer);
 	ps_vantages_free(&session->vantages);
 	ps_index_free(&session->roster.untraced);

@@ -19,6 +19,7 @@ struct ps_session_options {
 	enum ps_holding holding;
 	bool quiet;	      /* standard error holds a report that a program will read */
 	uint64_t duration_ns; /* 0 for no limit */
+	struct ps_tags tags;
 };
 
 /* Arms the target. A command has not started yet, and never does unless the session runs. */
@@ -34,6 +35,9 @@ int ps_session_run(struct ps_session *session, ps_tick_fn *tick, void *context);
 /* Fills in what is known before the run; the other reads all that has been counted so far. */
 void ps_session_describe(const struct ps_session *session, struct ps_recording *recording);
 void ps_session_read(struct ps_session *session, struct ps_recording *recording);
+
+/* In place of reading: what has been counted since this was last called. */
+void ps_session_cut(struct ps_session *session, struct ps_recording *period);
 
 /*
  * Disarms, and waits for a command that still runs. Returns its exit status, or else 0. If a signal

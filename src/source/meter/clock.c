@@ -5,6 +5,7 @@
 
 #define SOURCES "/sys/devices/system/clocksource/clocksource0/available_clocksource"
 #define TRIES 5
+#define WELL_MEASURED_NS 1000000000 /* both readings are right to some 100 ns */
 
 /* The kernel stops offering the counter when it finds it unsteady, or unequal among processors. */
 static bool has_steady_tsc(void)
@@ -55,12 +56,19 @@ struct ps_clock ps_clock_new(void)
 	return clock;
 }
 
+/* A rate that went on changing would change all past times, and a period would get the blame. */
 double ps_clock_ns_per_tick(const struct ps_clock *clock)
 {
+	static double settled;
 	uint64_t tick, ns;
 
 	read_both(clock, &tick, &ns);
 	if (!clock->is_tsc || tick <= clock->first_tick)
 		return 1;
-	return (double)(ns - clock->first_ns) / (double)(tick - clock->first_tick);
+
+	double rate = (double)(ns - clock->first_ns) / (double)(tick - clock->first_tick);
+
+	if (!settled && ns - clock->first_ns >= WELL_MEASURED_NS)
+		settled = rate;
+	return settled ? settled : rate;
 }

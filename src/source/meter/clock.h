@@ -12,5 +12,5 @@ struct ps_clock {
 struct ps_clock ps_clock_new(void);
 uint64_t ps_clock_now(const struct ps_clock *clock);
 
-/* As measured since the clock was made. */
+/* As measured since the clock was made; after a second, always the same. */
 double ps_clock_ns_per_tick(const struct ps_clock *clock);
