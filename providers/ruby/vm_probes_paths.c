@@ -95,7 +95,8 @@ probe_spell_holder(const struct meter_search *search, const struct meter_holder 
     probe_text_literal(&text, "");
     for (int steps = 1; holder->parent; steps++) {
         const bool cut = steps == PROBE_STEPS_SHOWN && holder->depth > 1;
-        const bool direct = holder->kind & PROBE_DIRECT && !cut;
+        const bool direct = !cut && (holder->kind & (PROBE_DIRECT | PROBE_KIND_MASK)) ==
+                                        (PROBE_DIRECT | PROBE_VARIABLE);
 
         probe_spell_step(&text, holder, !direct);
         probe_text_add(&text, direct ? " in " : ", held by ");
