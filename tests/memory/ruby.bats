@@ -12,7 +12,7 @@ setup() {
 }
 
 teardown() {
-	kill -KILL "${target-}" "${tracer-}" 2>/dev/null || true
+	kill "${target-}" "${tracer-}" 2>/dev/null || true
 }
 
 # launch PROGRAM ARGUMENT [OPTION...]
@@ -127,13 +127,17 @@ assert_leak() {
 	assert_near "$(figure large String allocated_bytes)" 5000000 1
 }
 
-@test "many are estimated, also when the table of samples overflows" {
-	for size in 262144 1024; do
-		attach cases.rb many --table-size $size
-		assert_near "$(figure kept Kept live)" 400000 10
-		assert_near "$(figure dropped Dropped allocated)" 1200000 10
-		(($(figure kept Kept live_error) > 0)) || fail 'an estimate has no error'
-	done
+@test "many are estimated, with their error" {
+	attach cases.rb many
+	assert_near "$(figure kept Kept live)" 400000 10
+	assert_near "$(figure dropped Dropped allocated)" 1200000 10
+	(($(figure kept Kept live_error) > 0)) || fail 'an estimate has no error'
+}
+
+@test "when the table of samples is full, those that stay stand for the rest" {
+	attach cases.rb crowd --table-size 1024
+	assert_near "$(figure crowd Kept live)" 2500000 10
+	(($(figure crowd Kept live_error) > $(figure crowd Kept allocated_error))) || fail 'no sample was dropped'
 }
 
 @test "large buffers are too rare for samples, and are counted all the same" {
@@ -210,9 +214,18 @@ is_unmetered() {
 	need_tracing
 	need_program bpftrace
 	library=$(ldd "$RUBY_BIN" | awk '/libruby/ { print $3 }')
-	run -0 bpftrace -q -f json -c "${ruby[*]} $programs/cases.rb many" -e "usdt:${library:-$RUBY_BIN}:ruby:object__sample
-		/arg2 == $(line_of cases.rb kept) || arg2 == $(line_of cases.rb dropped)/ { @[str(arg0), arg3] = sum(arg4) }"
-	sum() { jq -s --arg key "$1" 'map(.data["@"][$key] // 0) | add' <<<"$output"; }
+	STAGE=quiet "${ruby[@]}" "$programs/cases.rb" many >out 3>&- &
+	target=$!
+	wait_until grep -qs ready out
+	bpftrace -q -B none -f json -p "$target" -e "interval:ms:50 { printf(\"tick\"); }
+		usdt:${library:-$RUBY_BIN}:ruby:object__sample { @[str(arg0), arg3] = sum(arg4) }" >sums 3>&- &
+	tracer=$!
+	wait_until grep -qs tick sums
+	touch go
+	wait_until grep -q 'done' out
+	kill "$target"
+	wait "$tracer"
+	sum() { jq -s --arg key "$1" 'map(select(.type == "map").data["@"][$key] // 0) | add' sums; }
 	assert_near "$(sum Kept,0)" 400000 10
 	assert_equal "$(sum Kept,1) $(sum Kept,2)" "$(sum Kept,0) 0"
 	assert_near "$(sum Dropped,2)" 1200000 10

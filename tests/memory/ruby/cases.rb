@@ -17,7 +17,9 @@ def churn(rounds, kept = KEPT)
   kept
 end
 
-def collect = 3.times { GC.start }
+def collect
+  3.times { GC.start }
+end
 
 # Whatever a census might be tempted to ask of an object.
 class Touchy
@@ -39,6 +41,7 @@ CASES = {
     collect
   end,
   'many' => -> { churn(400_000) && collect },
+  'crowd' => -> { 2_500_000.times { |i| KEPT << Kept.new(i) } && collect }, # crowd
   'large' => lambda do
     churn(100_000, [])
     20.times { KEPT << ('x' * 1_000_000) && churn(1000, []) } # rare

@@ -18,14 +18,24 @@ class Registry
   @@all = [] # rubocop:disable Style/ClassVars
   @memo = {}
 
-  def self.enrol(number) = @@all << Connection.new(number) # class-variable
-  def self.lookup(number) = @memo[number] ||= "secret-#{number}" * 8 # memo
+  def self.enrol(number)
+    @@all << Connection.new(number) # class-variable
+  end
+
+  def self.lookup(number)
+    @memo[number] ||= "secret-#{number}" * 8 # memo
+  end
 end
 
 # A list of closures, inside an object.
 class Bus
-  def initialize = @subscribers = []
-  def subscribe(&block) = @subscribers << block
+  def initialize
+    @subscribers = []
+  end
+
+  def subscribe(&block)
+    @subscribers << block
+  end
 
   def listen(number)
     payload = 'x' * 400 # subscribers
