@@ -2,7 +2,10 @@ dnl The libraries and tools that src/ needs.
 AC_DEFUN([PS_COMMAND_DEPENDENCIES], [
 PKG_CHECK_MODULES([LIBELF], [libelf], [],
 	[AC_MSG_ERROR([libelf is missing: install libelf-dev (Debian) or elfutils-libelf-devel (Fedora)])])
-PKG_CHECK_MODULES([JSON_C], [json-c >= 0.14], [],
+PKG_CHECK_EXISTS([zlib], [],
+	[AC_MSG_ERROR([zlib is missing: install zlib1g-dev (Debian) or zlib-devel (Fedora)])])
+dnl Recordings are read with both.
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.14 zlib], [],
 	[AC_MSG_ERROR([json-c 0.14 or later is missing: install libjson-c-dev (Debian) or json-c-devel (Fedora)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	[have_cmocka=no
@@ -26,10 +29,10 @@ AM_CONDITIONAL([HAVE_METER], [test "$ps_meter" = yes])
 AC_DEFUN([PS_PPROF], [
 AC_ARG_VAR([PROTOC_C], [protobuf-c's compiler])
 AC_PATH_PROG([PROTOC_C], [protoc-c])
-PKG_CHECK_MODULES([PPROF], [libprotobuf-c zlib], [], [PROTOC_C=])
+PKG_CHECK_MODULES([PPROF], [libprotobuf-c], [], [PROTOC_C=])
 AS_IF([test -n "$PROTOC_C"], [AC_DEFINE([HAVE_PPROF], [1], [Define to write pprof's format.])],
 	[PPROF_LIBS=
-	 AC_MSG_WARN([leaving out pprof, which needs libprotobuf-c-dev, protobuf-c-compiler and zlib1g-dev])])
+	 AC_MSG_WARN([leaving out pprof, which needs libprotobuf-c-dev and protobuf-c-compiler])])
 AM_CONDITIONAL([HAVE_PPROF], [test -n "$PROTOC_C"])
 ])
 

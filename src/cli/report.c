@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "model/merge.h"
-#include "report/load.h"
+#include "report/gather.h"
 
 #define OPTION_BASE PS_OPTION_OWN
 
@@ -37,7 +37,7 @@ static int load_base(const struct ps_command *command, const char *path,
 			return ps_usage_error(command,
 					      "--base writes text; to compare graphs, give two "
 					      "pprof files to `go tool pprof -diff_base`");
-	if (ps_recording_load(path, base) < 0)
+	if (ps_recordings_gather((char **)&path, 1, &(struct ps_tags){0}, base) < 0)
 		return EXIT_FAILURE;
 	if (base->kind == recording->kind && base->global_cache == recording->global_cache)
 		return 0;
@@ -47,15 +47,17 @@ static int load_base(const struct ps_command *command, const char *path,
 	return EXIT_FAILURE;
 }
 
-static int report(const struct ps_command *command, const char *path, const char *base_path,
+static int report(const struct ps_command *command, char **paths, size_t count, const char *base_path,
 		  struct ps_reporting *reporting)
 {
 	PS_AUTO_RECORDING struct ps_recording recording = {0};
 	PS_AUTO_RECORDING struct ps_recording base = {0};
 
-	if (refuse_to_overwrite(reporting, path) < 0 ||
-	    refuse_to_overwrite(reporting, base_path) < 0 ||
-	    ps_recording_load(path, &recording) < 0)
+	for (size_t i = 0; i < count; i++)
+		if (refuse_to_overwrite(reporting, paths[i]) < 0)
+			return EXIT_FAILURE;
+	if (refuse_to_overwrite(reporting, base_path) < 0 ||
+	    ps_recordings_gather(paths, count, &reporting->tags, &recording) < 0)
 		return EXIT_FAILURE;
 
 	int status = ps_reporting_settle(command, recording.kind, STDOUT_FILENO, reporting);
@@ -86,7 +88,7 @@ static int run_report(const struct ps_command *command, int argc, char **argv)
 		{"help", no_argument, NULL, 'h'},
 		{0},
 	};
-	struct ps_reporting reporting = {0};
+	PS_AUTO_REPORTING struct ps_reporting reporting = {0};
 	const char *base = NULL;
 
 	for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
@@ -97,9 +99,9 @@ static int run_report(const struct ps_command *command, int argc, char **argv)
 		else if (ps_reporting_option(command, option, argv, &reporting))
 			return PS_EXIT_USAGE;
 	}
-	if (argc - optind != 1)
-		return ps_usage_error(command, "give one recording");
-	return report(command, argv[optind], base, &reporting);
+	if (argc == optind)
+		return ps_usage_error(command, "give one recording or more");
+	return report(command, argv + optind, (size_t)(argc - optind), base, &reporting);
 }
 
 /* clang-format off */

@@ -94,14 +94,16 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	    output->format != ps_json_format)
 		return ps_usage_error(command, "flow writes text or json; for %s use calls",
 				      output->format->name);
+	if (ps_kinds[kind].shape == PS_STREAM && ps_output_is_gzipped(output))
+		return ps_usage_error(command, "flow does not compress: pipe it to gzip");
 	if (output->format->write == ps_write_trace_events && kind != PS_KIND_LATENCY)
 		return ps_usage_error(command,
 				      "trace events are a timeline, which only latency has");
 	if (!output->format->write)
 		return ps_usage_error(
 			command,
-			"this probesmith was built without pprof: install libprotobuf-c-dev, "
-			"protobuf-c-compiler and zlib1g-dev, and configure again");
+			"this probesmith was built without pprof: install libprotobuf-c-dev and "
+			"protobuf-c-compiler, and configure again");
 	if (output->format->binary && ps_output_is_standard(output) && isatty(output->fd))
 		return ps_usage_error(command, "%s is not for a terminal: add -o FILE",
 				      output->format->name);

@@ -161,7 +161,7 @@ static bool is_in_source(const struct ps_function *function, const char *folder)
 	return ps_has_source(function);
 }
 
-static bool is_application(const struct ps_function *function, const char *folder)
+bool ps_is_application(const struct ps_function *function, const char *folder)
 {
 	const char *file = function->file;
 	size_t length = folder ? strlen(folder) : 0;
@@ -189,7 +189,7 @@ void ps_fold_to_lines(const struct ps_recording *recording, struct ps_recording 
 void ps_fold_to_application(const struct ps_recording *recording, const char *folder,
 			    struct ps_recording *folded)
 {
-	fold(recording, is_application, folder, LIBRARIES, folded);
+	fold(recording, ps_is_application, folder, LIBRARIES, folded);
 	for (size_t i = 0; i < recording->listing_count; i++) {
 		const struct ps_source_line *line = &recording->listing[i];
 

@@ -6,6 +6,9 @@
 /* Not so for a function in C, nor for one that is built into Ruby. Its caller's line stands in. */
 bool ps_has_source(const struct ps_function *function);
 
+/* Whether ps_fold_to_application() would keep it. */
+bool ps_is_application(const struct ps_function *function, const char *folder);
+
 /* Each fills in an empty recording, which has the same totals and remarks. */
 
 /* Leaves out the stacks in which nothing happened. A recording of latency has its own way. */

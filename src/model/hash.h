@@ -42,7 +42,12 @@ static inline uint64_t ps_hash_function(uint64_t hash, const struct ps_function 
 static inline uint64_t ps_hash_path(uint64_t hash, const struct ps_path *path)
 {
 	hash = ps_hash(ps_hash(ps_hash(hash, path->parent), path->function), (uint64_t)path->line);
+	return ps_hash(hash, path->label_set);
+}
+
+static inline uint64_t ps_hash_labels(uint64_t hash, const struct ps_label_set *labels)
+{
 	for (size_t i = 0; i < PS_LABELS; i++)
-		hash = ps_hash(hash, path->labels[i]);
+		hash = ps_hash(hash, labels->texts[i]);
 	return hash;
 }

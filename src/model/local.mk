@@ -13,5 +13,6 @@ src_libprobesmith_la_SOURCES += \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \
 	src/model/step.h \
+	src/model/sum.c src/model/sum.h \
 	src/model/tags.c src/model/tags.h \
 	src/model/twins.c src/model/twins.h

@@ -8,6 +8,7 @@ enum row {
 	FUNCTION = 1,
 	PATH,
 	TEXT,
+	LABELS,
 };
 
 #define ROW_SIZE 96 /* with its share of the index */
@@ -46,6 +47,8 @@ size_t ps_merge_function(struct ps_merger *merger, const struct ps_function *fun
 			       : PS_NOWHERE;
 	if (!recording->functions[position].line)
 		recording->functions[position].line = function->line;
+	if (!recording->functions[position].code && function->code)
+		recording->functions[position].code = ps_strdup(function->code);
 	recording->functions[position].processes |= function->processes;
 	return position;
 }
@@ -64,13 +67,38 @@ static bool find_text(struct ps_merger *merger, const char *text, uint32_t *numb
 	return position != PS_NOWHERE;
 }
 
-static size_t find_path(struct ps_merger *merger, struct ps_path path, const char *const *labels)
+static bool find_labels(struct ps_merger *merger, const char *const *labels, uint32_t *number)
 {
-	if (path.function == PS_NOWHERE)
+	struct ps_recording *recording = merger->recording;
+	struct ps_label_set set = {0};
+	bool any = false;
+
+	for (size_t i = 0; labels && i < PS_LABELS; i++) {
+		if (labels[i] && !find_text(merger, labels[i], &set.texts[i]))
+			return false;
+		any |= labels[i] != NULL;
+	}
+	if (!any)
+		return true;
+
+	uint64_t key = ps_hash_labels(ps_hash(merger->seed, LABELS), &set);
+	size_t position = ps_index_find(&merger->rows, key);
+
+	if (position == PS_NOWHERE && admit(merger, key, recording->label_set_count, 0)) {
+		position = recording->label_set_count;
+		*PS_APPEND(recording->label_sets, recording->label_set_count) = set;
+	}
+	*number = (uint32_t)(position + 1);
+	return position != PS_NOWHERE;
+}
+
+static size_t find_path(struct ps_merger *merger, size_t parent, size_t function, int64_t line,
+			const char *const *labels)
+{
+	struct ps_path path = {parent, (uint32_t)function, .line = line};
+
+	if (function == PS_NOWHERE || !find_labels(merger, labels, &path.label_set))
 		return PS_NOWHERE;
-	for (size_t i = 0; labels && i < PS_LABELS; i++)
-		if (labels[i] && !find_text(merger, labels[i], &path.labels[i]))
-			return PS_NOWHERE;
 
 	uint64_t key = ps_hash_path(ps_hash(merger->seed, PATH), &path);
 	size_t position = ps_index_find(&merger->rows, key);
@@ -91,8 +119,7 @@ static size_t force_root(struct ps_merger *merger, size_t function, const char *
 	if (function == PS_NOWHERE)
 		function = ps_merge_function(merger, &named);
 
-	size_t path = find_path(
-		merger, (struct ps_path){.parent = PS_NOWHERE, .function = function}, labels);
+	size_t path = find_path(merger, PS_NOWHERE, function, 0, labels);
 
 	merger->budget = budget;
 	return path;
@@ -123,7 +150,7 @@ static size_t overflow(struct ps_merger *merger, size_t parent, size_t function,
 size_t ps_merge_sample(struct ps_merger *merger, size_t parent, size_t function, int64_t line,
 		       const char *const *labels, const uint64_t *values)
 {
-	size_t path = find_path(merger, (struct ps_path){parent, function, line, {0}}, labels);
+	size_t path = find_path(merger, parent, function, line, labels);
 
 	if (path == PS_NOWHERE)
 		path = overflow(merger, parent, function, labels, values);
@@ -247,4 +274,8 @@ void ps_recording_settle(struct ps_recording *recording)
 	*recording = (struct ps_recording){0};
 	ps_recording_copy_heading(recording, &apart);
 	ps_merge_recording(&merger, &apart);
+	recording->listing = apart.listing;
+	recording->listing_count = apart.listing_count;
+	apart.listing = NULL;
+	apart.listing_count = 0;
 }

@@ -161,7 +161,8 @@ static void find_definer(struct renaming *renaming, size_t position)
 
 		note_definer(renaming, class_name, path->function);
 		*PS_APPEND(recording->texts, recording->text_count) = placed;
-		path->labels[PS_CLASS] = (uint32_t)recording->text_count;
+		path->label_set = ps_recording_relabel(recording, path->label_set, PS_CLASS,
+ (uint32_t)recording->text_count);
 	}
 }
 

@@ -33,6 +33,14 @@ static void add_to_tally(struct ps_tally *tally, const char *name, uint64_t coun
 		ps_tally_append(tally, name, count);
 }
 
+uint64_t ps_tally_get(const struct ps_tally *tally, const char *name)
+{
+	for (size_t i = 0; i < tally->count; i++)
+		if (strcmp(tally->items[i].name, name) == 0)
+			return tally->items[i].count;
+	return 0;
+}
+
 void ps_tally_free(struct ps_tally *tally)
 {
 	for (size_t i = 0; i < tally->count; i++)
@@ -94,6 +102,17 @@ size_t ps_recording_add_path(struct ps_recording *recording, const struct ps_pat
 						       sizeof(uint64_t));
 	*PS_APPEND(recording->paths, recording->path_count) = *path;
 	return recording->path_count - 1;
+}
+
+uint32_t ps_recording_relabel(struct ps_recording *recording, uint32_t label_set,
+			      enum ps_label label, uint32_t text)
+{
+	struct ps_label_set *added = PS_APPEND(recording->label_sets, recording->label_set_count);
+
+	if (label_set)
+		*added = recording->label_sets[label_set - 1];
+	added->texts[label] = text;
+	return (uint32_t)recording->label_set_count;
 }
 
 void ps_recording_count(struct ps_recording *recording, size_t path, const uint64_t *values)
@@ -179,6 +198,7 @@ void ps_recording_free(struct ps_recording *recording)
 	free(recording->functions);
 	free(recording->paths);
 	free(recording->texts);
+	free(recording->label_sets);
 	free(recording->source);
 	free(recording->target);
 	*recording = (struct ps_recording){0};

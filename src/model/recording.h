@@ -52,9 +52,14 @@ extern const char *const ps_label_names[PS_LABELS];
 /* A stack, which is a location under the stack of its callers; and the labels of its values. */
 struct ps_path {
 	size_t parent; /* an earlier path, or PS_NOWHERE */
-	size_t function;
-	int64_t line;		    /* that the function had reached, or 0 */
-	uint32_t labels[PS_LABELS]; /* positions in `texts`, counted from 1; 0 for none */
+	uint32_t function;
+	uint32_t label_set; /* a position in `label_sets`, counted from 1; 0 for none */
+	int64_t line;	    /* that the function had reached, or 0 */
+};
+
+/* Paths are many, and share few of these. */
+struct ps_label_set {
+	uint32_t texts[PS_LABELS]; /* positions in `texts`, counted from 1; 0 for none */
 };
 
 /* A thread that used CPU and made no call, and where it is. The strings may be empty. */
@@ -90,7 +95,8 @@ struct ps_recording {
 	struct ps_function *functions;
 	struct ps_path *paths;
 	char **texts;
-	size_t function_count, path_count, text_count;
+	struct ps_label_set *label_sets;
+	size_t function_count, path_count, text_count, label_set_count;
 	uint64_t *values[PS_METRICS]; /* one for each path; NULL while all are 0 */
 	uint64_t totals[PS_METRICS];  /* of the paths, and of what has no place */
 
@@ -108,6 +114,7 @@ void ps_recording_copy_heading(struct ps_recording *recording, const struct ps_r
 
 /* Adds a name that the tally does not have yet. */
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count);
+uint64_t ps_tally_get(const struct ps_tally *tally, const char *name);
 void ps_tally_free(struct ps_tally *tally);
 
 /* Adds to a cause of inexactness, unless COUNT is 0. */
@@ -135,11 +142,24 @@ static inline uint64_t ps_value(const struct ps_recording *recording, size_t pat
 	return recording->values[metric] ? recording->values[metric][path] : 0;
 }
 
+/* Adds a set of labels that is like another but for one, and returns its number. */
+uint32_t ps_recording_relabel(struct ps_recording *recording, uint32_t label_set,
+			      enum ps_label label, uint32_t text);
+
+/* Its position in `texts`, counted from 1; or 0. */
+static inline uint32_t ps_label_number(const struct ps_recording *recording,
+				       const struct ps_path *path, enum ps_label label)
+{
+	return path->label_set ? recording->label_sets[path->label_set - 1].texts[label] : 0;
+}
+
 /* Or NULL. */
 static inline const char *ps_label(const struct ps_recording *recording, const struct ps_path *path,
 				   enum ps_label label)
 {
-	return path->labels[label] ? recording->texts[path->labels[label] - 1] : NULL;
+	uint32_t number = ps_label_number(recording, path, label);
+
+	return number ? recording->texts[number - 1] : NULL;
 }
 
 /* False for a metric of its kind that this trace could not measure, or was told not to. */

@@ -52,9 +52,19 @@ static const char *const notes[][2] = {
 			    "times are not the program's usual ones"},
 	{"jit_kept",
 	 "YJIT stayed on, so only the calls that it gave up on are counted; those that it "
-	 "compiled make no lookup, and those of interpreted code are left out"},
+	 "compiled make no lookup, and those of interpreted code are left out once it is on"},
+	{"libraries_left_out", "lookups at libraries' own sites are left out, and so are their "
+			       "invalidations, which churn traces to the application"},
+	{"startup_left_out", "events of start-up, while code was loaded or first defined, are left "
+			     "out; --startup shows them"},
 	{"killed", "processes were killed by a signal during the trace"},
 	{"unwritten_periods", "periods just before this one could not be written to every file"},
+	{"repeated_periods", "periods were given more than once, and were counted each time"},
+	{"mixed_rates",
+	 "recordings were sampled at another rate than the one before; times add up, "
+	 "but counts of samples do not compare"},
+	{"folded_threads", "threads and their processes went to (other), since a merge names only "
+			   "the first 256"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
 	{"thinned", "times only the thread with Ruby's lock was sampled, to keep the cost down, so "
@@ -105,6 +115,10 @@ struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
 		*PS_APPEND(remarks.lines, remarks.count) =
 			ps_format("note: the figures are estimates, from %" PRIu64 " samples",
 				  recording->totals[PS_SAMPLES]);
+	if (recording->merged > 1)
+		*PS_APPEND(remarks.lines, remarks.count) = ps_format(
+			"note: this is the sum of %" PRIu64 " recordings, and so is its duration",
+			recording->merged);
 	add_tally(&remarks, "note", &recording->notes, notes);
 	for (size_t i = 0; i < threads && i < THREADS_NAMED; i++)
 		*PS_APPEND(remarks.lines, remarks.count) =

@@ -41,16 +41,18 @@ static size_t *group(const struct ps_recording *recording, unsigned keys, struct
 	}
 	for (size_t i = 0; i < recording->path_count; i++) {
 		const struct ps_path *path = &recording->paths[i];
-		struct ps_path key = {.function = deputies[path->function],
+		struct ps_path key = {.function = (uint32_t)deputies[path->function],
 				      .line = keys & PS_PER_LINE ? path->line : 0};
+		uint64_t hash = ps_hash_path(seed, &key);
 
 		for (size_t label = 0; label < PS_LABELS; label++)
-			key.labels[label] = keys & PS_BIT(label) ? path->labels[label] : 0;
-		row_of[i] = ps_index_find(&index, ps_hash_path(seed, &key));
+			if (keys & PS_BIT(label))
+				hash = ps_hash(hash, ps_label_number(recording, path, label));
+		row_of[i] = ps_index_find(&index, hash);
 		if (row_of[i] != PS_NOWHERE)
 			continue;
 		row_of[i] = rows->count;
-		ps_index_add(&index, ps_hash_path(seed, &key), rows->count);
+		ps_index_add(&index, hash, rows->count);
 
 		struct ps_row *row = PS_APPEND(rows->items, rows->count);
 
@@ -59,7 +61,8 @@ static size_t *group(const struct ps_recording *recording, unsigned keys, struct
 					: NULL;
 		row->line = key.line;
 		for (size_t label = 0; label < PS_LABELS; label++)
-			row->labels[label] = ps_label(recording, &key, label);
+			row->labels[label] =
+				keys & PS_BIT(label) ? ps_label(recording, path, label) : NULL;
 	}
 	return row_of;
 }
@@ -190,21 +193,46 @@ size_t *ps_rows_positions(const struct ps_rows *rows, const struct ps_recording 
 	return positions;
 }
 
+static int by_count(const void *left_item, const void *right_item)
+{
+	const struct ps_count *left = left_item, *right = right_item;
+	int order = PS_COMPARE(right->count, left->count);
+
+	return order ? order : strcmp(left->name, right->name);
+}
+
+static struct ps_tally *tally_of(struct ps_row *site, enum ps_label label)
+{
+	return label == PS_CLASS ? &site->classes : &site->reasons;
+}
+
 static void add_tallies(struct ps_rows *sites, const struct ps_recording *recording,
 			enum ps_label label, enum ps_metric metric)
 {
 	PS_AUTO_FREE size_t *positions = ps_rows_positions(sites, recording);
-	PS_AUTO_ROWS struct ps_rows parts = ps_rows_make(recording, PS_PER_FUNCTION | PS_BIT(label),
-							 PS_BIT(metric), PS_BY_OWN + metric);
+	PS_CLEANUP(ps_index_free) struct ps_index items = {0};
 
-	for (size_t i = 0; i < parts.count; i++) {
-		const struct ps_row *part = &parts.items[i];
-		size_t at = positions[part->function - recording->functions];
+	for (size_t i = 0; i < recording->path_count; i++) {
+		const struct ps_path *path = &recording->paths[i];
+		uint32_t text = ps_label_number(recording, path, label);
+		uint64_t key = (uint64_t)path->function << 32 | text;
 
-		if (part->labels[label] && at != PS_NOWHERE)
-			ps_tally_append(label == PS_CLASS ? &sites->items[at].classes
-							  : &sites->items[at].reasons,
-					part->labels[label], part->own[metric]);
+		if (!text || !ps_value(recording, i, metric) ||
+		    positions[path->function] == PS_NOWHERE)
+			continue;
+
+		struct ps_tally *tally = tally_of(&sites->items[positions[path->function]], label);
+
+		if (ps_index_find(&items, key) == PS_NOWHERE) {
+			ps_index_add(&items, key, tally->count);
+			ps_tally_append(tally, recording->texts[text - 1], 0);
+		}
+		tally->items[ps_index_find(&items, key)].count += ps_value(recording, i, metric);
+	}
+	for (size_t i = 0; i < sites->count; i++) {
+		struct ps_tally *tally = tally_of(&sites->items[i], label);
+
+		ps_sort(tally->items, tally->count, sizeof(*tally->items), by_count);
 	}
 }
 
@@ -223,7 +251,24 @@ struct ps_rows ps_rows_main(const struct ps_recording *recording, enum ps_order 
 
 struct ps_rows ps_rows_invalidations(const struct ps_recording *recording)
 {
-	return ps_rows_make(recording, PS_PER_FUNCTION | PS_BIT(PS_CLASS), PS_BIT(PS_INVALIDATIONS),
+	/* Rows are large, so none is made for the many paths of lookups. */
+	struct ps_recording few = *recording;
+	PS_AUTO_FREE struct ps_path *paths = NULL;
+	PS_AUTO_FREE uint64_t *counts = NULL;
+	size_t count = 0;
+
+	few.path_count = 0;
+	for (size_t i = 0; i < recording->path_count; i++) {
+		if (!ps_value(recording, i, PS_INVALIDATIONS))
+			continue;
+		*PS_APPEND(counts, count) = ps_value(recording, i, PS_INVALIDATIONS);
+		*PS_APPEND(paths, few.path_count) = recording->paths[i];
+		paths[count - 1].parent = PS_NOWHERE;
+	}
+	memset(few.values, 0, sizeof(few.values));
+	few.paths = paths;
+	few.values[PS_INVALIDATIONS] = counts;
+	return ps_rows_make(&few, PS_PER_FUNCTION | PS_BIT(PS_CLASS), 0,
 			    PS_BY_OWN + PS_INVALIDATIONS);
 }
 

@@ -61,7 +61,11 @@ char *ps_as_text(struct ps_fields *fields, json_object *value, const char *key)
 
 	if (!is_text || strlen(text) != (size_t)json_object_get_string_len(value))
 		ps_field_is_wrong(fields, key);
-	return ps_escape(text);
+
+	/* That has room for the worst, and a recording keeps many of these. */
+	PS_AUTO_FREE char *escaped = ps_escape(text);
+
+	return ps_strdup(escaped);
 }
 
 char *ps_get_text(struct ps_fields *fields, json_object *object, const char *key, bool required)

@@ -55,10 +55,13 @@ const struct ps_format *ps_format_of_path(const char *path)
 	if (ps_starts_with(ps_basename(path), "callgrind.out"))
 		return ps_format_named("callgrind");
 
-	/* Only pprof is compressed: r.pb.gz is one, and r.json.gz is not. */
-	if (strcasecmp(dot, ".gz") == 0 &&
-	    (strcasestr(path, ".pb.gz") || strcasestr(path, "prof.gz")))
+	if (strcasestr(ps_basename(path), "prof.gz"))
 		return ps_format_named("pprof");
+	if (strcasecmp(dot, ".gz") == 0) {
+		PS_AUTO_FREE char *inner = ps_format("%.*s", (int)(dot - path), path);
+
+		return strchr(ps_basename(inner), '.') ? ps_format_of_path(inner) : NULL;
+	}
 
 	PS_AUTO_FREE char *word = ps_format(" %s ", dot + 1);
 
@@ -87,8 +90,10 @@ void ps_write(FILE *out, const struct ps_format *format, const struct ps_recordi
 	PS_AUTO_RECORDING struct ps_recording base = {0};
 	struct ps_view narrowed = *view;
 
-	if (format != ps_json_format || view->base)
+	if (format != ps_json_format || view->base) {
 		recording = narrow(recording, view, &part);
+		narrowed.startup = true; /* there is no more to leave out */
+	}
 	if (view->base)
 		narrowed.base = narrow(view->base, view, &base);
 	format->write(out, recording, &narrowed);

@@ -134,14 +134,14 @@ static void write_locations(FILE *out, const struct ps_recording *recording)
 	for (size_t label = 0; label < PS_LABELS; label++) {
 		size_t first = 0;
 
-		while (first < recording->path_count && !paths[first].labels[label])
+		while (first < recording->path_count && !ps_label_number(recording, &paths[first], label))
 			first++;
 		if (first == recording->path_count)
 			continue;
 		fprintf(out, "],\n  \"%s\": [", ps_label_names[label]);
 		for (size_t i = 0; i < recording->path_count; i++)
 			fprintf(out, "%s%" PRId64, i ? "," : "",
-				(int64_t)paths[i].labels[label] - 1);
+				(int64_t)ps_label_number(recording, &paths[i], label) - 1);
 	}
 }
 

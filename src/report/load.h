@@ -3,9 +3,7 @@
 
 #include "model/recording.h"
 
-#define PS_MAX_RECORDING_MB 256
-
-/* PATH may be "-". */
+/* PATH may be "-", and the file may be gzipped. */
 int ps_recording_load(const char *path, struct ps_recording *recording);
 
 /* Returns NULL, or a phrase that follows the file's name. Either way, free the recording. */

@@ -2,10 +2,12 @@ src_libprobesmith_la_SOURCES += \
 	src/report/cache_text.c \
 	src/report/callgrind.c \
 	src/report/changes.c \
+	src/report/columns.c src/report/columns.h \
 	src/report/fields.c src/report/fields.h \
 	src/report/flow.c src/report/flow.h \
 	src/report/folded.c \
 	src/report/format.c \
+	src/report/gather.c src/report/gather.h \
 	src/report/graph.c src/report/graph.h \
 	src/report/html.c \
 	src/report/json.c src/report/json.h \
@@ -16,6 +18,7 @@ src_libprobesmith_la_SOURCES += \
 	src/report/profile_text.c \
 	src/report/report.h \
 	src/report/rotation.c src/report/rotation.h \
+	src/report/scan.c src/report/scan.h \
 	src/report/speedscope.c \
 	src/report/text.c
 

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 bool ps_output_is_standard(const struct ps_output *output)
 {
@@ -23,6 +25,13 @@ static bool is_written_in_place(const char *path)
 bool ps_output_is_file(const struct ps_output *output)
 {
 	return !ps_output_is_standard(output) && !is_written_in_place(output->path);
+}
+
+bool ps_output_is_gzipped(const struct ps_output *output)
+{
+	const char *dot = output->path ? strrchr(output->path, '.') : NULL;
+
+	return dot && strcasecmp(dot, ".gz") == 0 && !output->format->binary;
 }
 
 static int cannot_write(const struct ps_output *output)
@@ -129,6 +138,26 @@ int ps_output_commit(struct ps_output *output)
 	return result;
 }
 
+static bool write_gzipped(const struct ps_output *output, const struct ps_recording *recording,
+			  const struct ps_view *view)
+{
+	PS_AUTO_FREE char *text = NULL;
+	size_t size;
+	FILE *plain = open_memstream(&text, &size);
+
+	if (!plain)
+		return false;
+	ps_write(plain, output->format, recording, view);
+
+	bool is_whole = !ferror(plain);
+	gzFile file = fclose(plain) == 0 && is_whole
+			      ? gzdopen(fcntl(fileno(output->stream), F_DUPFD_CLOEXEC, 3), "w")
+			      : NULL;
+
+	is_whole = file && gzfwrite(text, 1, size, file) == size;
+	return gzclose(file) == Z_OK && is_whole;
+}
+
 int ps_outputs_write(struct ps_output *outputs, size_t count, const struct ps_recording *recording,
 		     const struct ps_view *view)
 {
@@ -139,7 +168,13 @@ int ps_outputs_write(struct ps_output *outputs, size_t count, const struct ps_re
 			result = -1;
 			continue;
 		}
-		ps_write(output->stream, output->format, recording, view);
+		if (!ps_output_is_gzipped(output)) {
+			ps_write(output->stream, output->format, recording, view);
+		} else if (!write_gzipped(output, recording, view)) {
+			result = cannot_write(output);
+			ps_output_discard(output);
+			continue;
+		}
 		if (ps_output_commit(output) < 0)
 			result = -1;
 	}

@@ -16,6 +16,9 @@ bool ps_output_is_standard(const struct ps_output *output);
 /* And not a stream, a device or a pipe. */
 bool ps_output_is_file(const struct ps_output *output);
 
+/* Its name ends in .gz, and its format is not compressed in itself. */
+bool ps_output_is_gzipped(const struct ps_output *output);
+
 /* Finds out, before any work is done, whether the file can be written. */
 int ps_output_check(struct ps_output *output);
 

@@ -61,7 +61,7 @@ static void write_profile(FILE *out, const struct ps_recording *graph, enum ps_m
 	for (size_t i = 0; i < count; i++) {
 		fputs(i ? ",[" : "[", out);
 		for (size_t depth = ps_graph_stack(graph, samples[i].path, stack); depth--;)
-			fprintf(out, "%zu%c", graph->paths[stack[depth]].function,
+			fprintf(out, "%zu%c", (size_t)graph->paths[stack[depth]].function,
 				depth ? ',' : ']');
 	}
 	fputs("],\n   \"weights\": [", out);
@@ -96,14 +96,11 @@ void ps_write_speedscope(FILE *out, const struct ps_recording *recording,
 	size_t count = 0;
 
 	for (size_t i = 0; i < graph.path_count; i++) {
-		const uint32_t *labels = graph.paths[i].labels;
+		uint64_t process = ps_label_number(&graph, &graph.paths[i], PS_PROCESS);
+		uint64_t thread = ps_label_number(&graph, &graph.paths[i], PS_THREAD);
 
 		if (ps_value(&graph, i, weight))
-			samples[count++] = (struct sample){
-				labels[PS_PROCESS]
-					? (uint64_t)labels[PS_PROCESS] << 32 | labels[PS_THREAD]
-					: 0,
-				i};
+			samples[count++] = (struct sample){process ? process << 32 | thread : 0, i};
 	}
 	ps_sort(samples, count, sizeof(*samples), by_thread);
 	fputs("{\"$schema\": \"" SCHEMA "\", \"exporter\": \"" PACKAGE_STRING "\", \"name\": ",

@@ -30,12 +30,12 @@ load reports
 }
 
 @test "a small recording needs little memory, and a large one is not called bad for the lack of it" {
-	limited() (ulimit -v 100000 && "$PLAIN_PROBESMITH" report "$@")
+	limited() (ulimit -v 40000 && "$PLAIN_PROBESMITH" report "$@")
 	run -0 limited - < <(cat "$SAVED/calls.json")
 	assert_contains "$output" '20 calls in'
-	edited calls '.functions += [.functions[0] | . as $one | range(50000) | $one]'
+	edited calls '.functions += [.functions[0] | . as $one | range(80000) | $one]'
 	run -1 limited r.json
-	assert_contains "$output" 'r.json needs about' 'ulimit -v'
+	assert_contains "$output" 'r.json needs more memory' 'ulimit -v'
 	run -0 "$PROBESMITH" report r.json --top 1
 }
 

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "model/merge.h"
+#include "model/period.h"
 #include "report/load.h"
 #include "report/report.h"
 #include "util/text.h"
@@ -164,6 +165,7 @@ static void subtraction_undoes_a_merge(void **state)
 
 		make_random(&kept, random_below(PS_KIND_FLOW));
 		make_random(&passing, kept.kind);
+		ps_forget_levels(&passing);
 		ps_merge_recording(&merger, &kept);
 		ps_merge_recording(&merger, &passing);
 		for (size_t metric = 0; metric < PS_METRICS; metric++)
