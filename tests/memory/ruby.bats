@@ -186,6 +186,8 @@ assert_leak() {
 }
 
 @test "all Ractors are counted" {
+	# With Ractors, the YJIT of a stock Ruby 3.1 crashes.
+	[[ $("$RUBY_BIN" -v) != 'ruby 3.1.'* ]] || ruby=("$RUBY_BIN" --disable-gems)
 	attach cases.rb ractors --holders
 	assert_near "$(figure kept Kept live)" 390000 10
 	assert_near "$(figure dropped Dropped allocated)" 1170000 10

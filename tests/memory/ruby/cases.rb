@@ -28,7 +28,7 @@ class Touchy
   autoload :Absent, '/nonexistent'
 end
 
-def every_kind
+def every_kind # rubocop:disable Metrics/AbcSize
   [Object.new, 'x' * 50, [1, 2], { a: 1 }, Kept.new(1), 2**100, 1e300 * rand, Rational(1, 3), Complex(1, 2), rand..2,
    Regexp.new('a+'), /a/.match('a'), proc {}, Class.new, Module.new, Time.now, "s#{rand}".to_sym, Fiber.new { 1 }]
 end
@@ -44,12 +44,12 @@ CASES = {
   'crowd' => -> { 2_500_000.times { |i| KEPT << Kept.new(i) } && collect }, # crowd
   'large' => lambda do
     churn(100_000, [])
-    20.times { KEPT << ('x' * 1_000_000) && churn(1000, []) } # rare
+    20.times { KEPT.push('x' * 1_000_000) && churn(1000, []) } # rare
     collect
   end,
-  'kinds' => -> { KEPT << every_kind << Touchy.new && collect },
+  'kinds' => -> { KEPT.push(every_kind, Touchy.new) && collect },
   'uncollected' => -> { GC.disable || (churn(300) && GC.enable) },
-  'shared' => -> { KEPT << OLD_TEXT[1..] << OLD_LIST.shift && collect },
+  'shared' => -> { KEPT.push(OLD_TEXT[1..], OLD_LIST.shift) && collect },
   'compaction' => lambda do
     doomed = churn(300, [])
     churn(300)
