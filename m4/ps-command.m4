@@ -12,6 +12,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
 	 AS_IF([test "x$CI" = xtrue], [AC_MSG_ERROR([cmocka is missing: install libcmocka-dev])])
 	 AC_MSG_WARN([cmocka is missing, so make check leaves out the unit tests])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_SEARCH_LIBS([log], [m])
 PS_PPROF
 PS_LIBDW
 PS_BPF

@@ -39,6 +39,8 @@ int ps_periods_settle(const struct ps_command *command, struct ps_periods *perio
 	for (size_t i = 0; i < reporting->output_count; i++) {
 		const struct ps_output *output = &reporting->outputs[i];
 
+		if (periods->every_ns && output->format->accumulates)
+			reporting->view.series = &periods->series;
 		if (!ps_output_is_file(output))
 			continue;
 		files++;
@@ -82,6 +84,8 @@ static void *write_pending(void *context)
 	bool is_whole = true;
 
 	ps_recording_note(recording, "unwritten_periods", periods->unwritten);
+	if (reporting->view.series)
+		ps_series_add(&periods->series, recording);
 	for (size_t i = 0; i < reporting->output_count; i++)
 		is_whole &= write_output(periods, reporting->outputs[i]) == 0;
 	if (!is_whole)
@@ -125,5 +129,6 @@ void ps_periods_write(struct ps_periods *periods, struct ps_recording *recording
 int ps_periods_finish(struct ps_periods *periods)
 {
 	await_writer(periods);
+	ps_series_free(&periods->series);
 	return ps_courier_finish(&periods->courier) < 0 || periods->failed ? -1 : 0;
 }

@@ -5,6 +5,7 @@
 
 #include "cli/courier.h"
 #include "cli/reporting.h"
+#include "report/series.h"
 
 struct ps_periods {
 	uint64_t every_ns; /* 0 for one recording of the whole trace */
@@ -15,6 +16,7 @@ struct ps_periods {
 	uint64_t trace, number, unwritten;
 	bool failed, has_warned;
 	struct ps_recording pending;
+	struct ps_series series;
 	pthread_t writer;
 	bool is_writing;
 };

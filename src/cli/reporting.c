@@ -83,7 +83,7 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 }
 
 static int choose_format(const struct ps_command *command, enum ps_kind kind,
-			 const struct ps_format *chosen, struct ps_output *output)
+			 const struct ps_format *chosen, bool compares, struct ps_output *output)
 {
 	output->format = chosen ? chosen : ps_format_of_path(output->path ? output->path : "");
 	if (!output->format)
@@ -99,7 +99,14 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	if (output->format->write == ps_write_trace_events && kind != PS_KIND_LATENCY)
 		return ps_usage_error(command,
 				      "trace events are a timeline, which only latency has");
-	if (!output->format->write)
+	if (compares && !output->format->compare)
+		return ps_usage_error(command,
+				      "--base writes text, json, markdown or html; for pprof, give "
+				      "two files to `go tool pprof -diff_base`");
+	if (!compares && !output->format->write && output->format->compare)
+		return ps_usage_error(command, "%s is for a comparison: use `report --base`",
+				      output->format->name);
+	if (!compares && !output->format->write)
 		return ps_usage_error(
 			command,
 			"this probesmith was built without pprof: install libprotobuf-c-dev and "
@@ -148,7 +155,8 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 	if (reporting->output_count == 0)
 		reporting->outputs[reporting->output_count++] = (struct ps_output){.fd = fd};
 	for (size_t i = 0; i < reporting->output_count; i++)
-		if (choose_format(command, kind, reporting->format, &reporting->outputs[i]))
+		if (choose_format(command, kind, reporting->format, view->base,
+				  &reporting->outputs[i]))
 			return PS_EXIT_USAGE;
 	for (size_t i = 0; i < reporting->output_count; i++)
 		if (ps_output_check(&reporting->outputs[i]) < 0)

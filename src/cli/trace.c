@@ -12,6 +12,9 @@
 #include "follow/command.h"
 
 #define DEFAULT_TABLE_SIZE (1 << 18)
+/* RuboCop takes 620,000 paths for one long file, and churn 209,000 rows while Rails starts. */
+#define LARGE_TABLE_SIZE (1 << 20)
+#define WITH_LARGE_TABLE (PS_OF(CALLS) | PS_OF(FAULTS) | PS_OF(CHURN))
 #define MAX_TABLE_SIZE (1 << 24)
 #define DEFAULT_RATE 99
 #define MAX_RATE 10000
@@ -216,6 +219,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 
 	while (strcmp(ps_kinds[*kind].name, command->name) != 0)
 		++*kind;
+	if (WITH_LARGE_TABLE & PS_BIT(*kind))
+		session.source.table_size = LARGE_TABLE_SIZE;
 	while (!status && (option = getopt_long(argc, argv, "+:p:d:o:h", options, &index)) != -1) {
 		if (option == 'h')
 			return ps_help(command);

@@ -23,7 +23,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv);
 	"      --format FORMAT  " PS_FORMAT_CHOICES "\n" \
 	"      --top N          show N rows of text\n" \
 	"      --filter TEXT    show the rows whose name or file holds TEXT, in any case\n" \
-	"      --table-size N   call paths, or classes at sites, to keep (default: 262144)\n"
+	"      --table-size N   call paths, or classes at sites, to keep (default: 1048576 for\n" \
+	"                       calls, faults and churn, and else 262144)\n"
 #define PS_SANDBOX_HELP \
 	"      --via meter      start the meter even under a seccomp filter of the target's own\n"
 /* clang-format on */

@@ -41,12 +41,8 @@ static struct folding begin(const struct ps_recording *recording, struct ps_reco
 {
 	struct folding folding = {recording, ps_merger_new(folded, SIZE_MAX),
 				  ps_alloc(recording->function_count, sizeof(size_t))};
-	struct ps_recording remarks = *recording;
 
-	ps_recording_copy_heading(folded, recording);
-	remarks.function_count = remarks.path_count = 0;
-	remarks.latency = NULL;
-	ps_merge_recording(&folding.merger, &remarks);
+	ps_merge_remarks(&folding.merger, recording);
 	memset(folding.functions, 0xff, recording->function_count * sizeof(size_t));
 	return folding;
 }
@@ -190,14 +186,7 @@ void ps_fold_to_application(const struct ps_recording *recording, const char *fo
 			    struct ps_recording *folded)
 {
 	fold(recording, ps_is_application, folder, LIBRARIES, folded);
-	for (size_t i = 0; i < recording->listing_count; i++) {
-		const struct ps_source_line *line = &recording->listing[i];
-
-		if (line->code)
-			*PS_APPEND(folded->listing, folded->listing_count) =
-				(struct ps_source_line){ps_strdup(line->file), line->line,
-							ps_strdup(line->code)};
-	}
+	ps_recording_copy_listing(folded, recording);
 }
 
 static size_t find_functions(const struct ps_recording *recording, const char *name, bool *matches)

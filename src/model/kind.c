@@ -3,17 +3,20 @@
 #include <strings.h>
 
 const struct ps_kind_row ps_kinds[PS_KINDS] = {
-	[PS_KIND_CALLS] = {"calls", PS_TREE, .rank = PS_CALLS, .weight = PS_SELF_NS},
-	[PS_KIND_FAULTS] = {"faults", PS_TREE, .rank = PS_FAULTS, .weight = PS_FAULTS},
-	[PS_KIND_CACHE] = {"cache", PS_SITES, .rank = PS_MISSES, .weight = PS_MISSES},
+	[PS_KIND_CALLS] = {"calls", PS_TREE, .rank = PS_CALLS, .weight = PS_SELF_NS,
+			   .gate = PS_CALLS},
+	[PS_KIND_FAULTS] = {"faults", PS_TREE, .rank = PS_FAULTS, .weight = PS_FAULTS,
+			    .gate = PS_FAULTS},
+	[PS_KIND_CACHE] = {"cache", PS_SITES, .rank = PS_MISSES, .weight = PS_MISSES,
+			   .gate = PS_MISSES},
 	[PS_KIND_PROFILE] = {"profile", PS_TREE, .rank = PS_CPU_NS, .weight = PS_CPU_NS,
-			     .has_lines = true, .is_sampled = true},
+			     .gate = PS_CPU_NS, .has_lines = true, .is_sampled = true},
 	[PS_KIND_LATENCY] = {"latency", PS_TREE, .rank = PS_WALL_NS, .weight = PS_WALL_NS,
-			     .has_lines = true, .is_sampled = true},
+			     .gate = PS_WALL_NS, .has_lines = true, .is_sampled = true},
 	[PS_KIND_MEMORY] = {"memory", PS_TREE, .rank = PS_LIVE_BYTES, .weight = PS_LIVE_BYTES,
-			    .has_lines = true},
+			    .gate = PS_ALLOCATED, .has_lines = true},
 	[PS_KIND_CHURN] = {"churn", PS_TREE, .rank = PS_COST_NS, .weight = PS_COST_NS,
-			   .has_lines = true},
+			   .gate = PS_EVENTS, .has_lines = true},
 	[PS_KIND_FLOW] = {.name = "flow"},
 };
 

@@ -29,6 +29,7 @@ extern const struct ps_kind_row {
 	} shape;
 	enum ps_metric rank;   /* what tables are sorted by, unless the user chooses */
 	enum ps_metric weight; /* what graphs and comparisons go by */
+	enum ps_metric gate;   /* what --fail-over goes by: a count, where there is one */
 	bool has_lines;	       /* its paths have lines and labels, and it quotes the source */
 	bool is_sampled; /* its stacks are samples at a rate, so their figures are estimates */
 } ps_kinds[PS_KINDS];

@@ -12,6 +12,7 @@ src_libprobesmith_la_SOURCES += \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \
+	src/model/small.c src/model/small.h \
 	src/model/step.h \
 	src/model/sum.c src/model/sum.h \
 	src/model/tags.c src/model/tags.h \

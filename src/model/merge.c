@@ -246,6 +246,16 @@ void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *oth
 	}
 }
 
+void ps_merge_remarks(struct ps_merger *merger, const struct ps_recording *other)
+{
+	struct ps_recording remarks = *other;
+
+	ps_recording_copy_heading(merger->recording, other);
+	remarks.function_count = remarks.path_count = 0;
+	remarks.latency = NULL;
+	ps_merge_recording(merger, &remarks);
+}
+
 static int by_cpu(const void *left_item, const void *right_item)
 {
 	const struct ps_silent_thread *left = left_item, *right = right_item;

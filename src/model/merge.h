@@ -52,6 +52,9 @@ size_t ps_merge_event(struct ps_merger *merger, const struct ps_event *event);
 /* All values and remarks. Merged into an empty recording, they make a snapshot. */
 void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *other);
 
+/* Starts an empty recording with the heading and remarks of another, and none of its rows. */
+void ps_merge_remarks(struct ps_merger *merger, const struct ps_recording *other);
+
 /* Leaves what has happened since an earlier snapshot. Neither may have been settled. */
 void ps_subtract_recording(struct ps_merger *merger, const struct ps_recording *earlier);
 

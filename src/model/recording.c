@@ -62,6 +62,18 @@ void ps_recording_copy_heading(struct ps_recording *recording, const struct ps_r
 	recording->merged = other->merged;
 }
 
+void ps_recording_copy_listing(struct ps_recording *recording, const struct ps_recording *other)
+{
+	for (size_t i = 0; i < other->listing_count; i++) {
+		const struct ps_source_line *line = &other->listing[i];
+
+		if (line->code)
+			*PS_APPEND(recording->listing, recording->listing_count) =
+				(struct ps_source_line){ps_strdup(line->file), line->line,
+							ps_strdup(line->code)};
+	}
+}
+
 void ps_recording_lose(struct ps_recording *recording, const char *cause, uint64_t count)
 {
 	add_to_tally(&recording->lost, cause, count);
@@ -137,6 +149,26 @@ bool ps_is_known(const struct ps_recording *recording, enum ps_metric metric)
 	if (ps_metrics[metric].unit == PS_NANOSECONDS)
 		return !recording->untimed;
 	return metric != PS_HITS || !recording->hits_unknown;
+}
+
+/* Samples fall as by Poisson's law, so N of them vary by the root of N. */
+double ps_variance(const struct ps_recording *recording, const uint64_t *values,
+		   enum ps_metric metric)
+{
+	double value = (double)values[metric];
+
+	if (recording->kind == PS_KIND_MEMORY && metric != PS_SAMPLES) {
+		bool is_live = ps_metrics[metric].adds == PS_LEVEL;
+		double objects = (double)values[is_live ? PS_LIVE : PS_ALLOCATED];
+		double variance =
+			(double)values[is_live ? PS_LIVE_VARIANCE : PS_ALLOCATED_VARIANCE];
+
+		return objects > 0 ? variance * (value / objects) * (value / objects) : 0;
+	}
+
+	uint64_t samples = recording->totals[metric == PS_CPU_NS ? PS_CPU_SAMPLES : PS_SAMPLES];
+
+	return samples ? value * (double)recording->totals[metric] / (double)samples : 0;
 }
 
 double ps_hit_rate(const struct ps_recording *recording)

@@ -112,6 +112,8 @@ void ps_recording_free(struct ps_recording *recording);
 /* Gives an empty recording the members from `kind` to `merged` of another. */
 void ps_recording_copy_heading(struct ps_recording *recording, const struct ps_recording *other);
 
+void ps_recording_copy_listing(struct ps_recording *recording, const struct ps_recording *other);
+
 /* Adds a name that the tally does not have yet. */
 void ps_tally_append(struct ps_tally *tally, const char *name, uint64_t count);
 uint64_t ps_tally_get(const struct ps_tally *tally, const char *name);
@@ -164,6 +166,10 @@ static inline const char *ps_label(const struct ps_recording *recording, const s
 
 /* False for a metric of its kind that this trace could not measure, or was told not to. */
 bool ps_is_known(const struct ps_recording *recording, enum ps_metric metric);
+
+/* Of an estimate from samples, such as a row's; 0 for a figure that was counted. */
+double ps_variance(const struct ps_recording *recording, const uint64_t *values,
+		   enum ps_metric metric);
 
 /* In percent; negative if it is not known, or there were no lookups. */
 double ps_hit_rate(const struct ps_recording *recording);

@@ -65,6 +65,11 @@ static const char *const notes[][2] = {
 	 "but counts of samples do not compare"},
 	{"folded_threads", "threads and their processes went to (other), since a merge names only "
 			   "the first 256"},
+	{"folded_functions", "functions are too small to see, and are shown together as (small "
+			     "functions); text and JSON have them all"},
+	{"folded_stacks",
+	 "stacks are too small to see, and are shown as (small stacks) under their "
+	 "callers, so their functions' rows lack them; text and JSON have them all"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
 	{"thinned", "times only the thread with Ruby's lock was sampled, to keep the cost down, so "

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "model/fold.h"
+#include "report/comparison.h"
 
 #ifdef HAVE_PPROF
 #define PPROF_WRITER ps_write_pprof
@@ -12,14 +13,16 @@
 #endif
 
 static const struct ps_format formats[] = {
-	{"text", " txt text log out ", ps_write_text, .binary = false},
-	{"json", " json ", ps_write_json, .binary = false},
+	{"text", " txt text log out ", ps_write_text, .compare = ps_write_changes},
+	{"json", " json ", ps_write_json, .compare = ps_write_changes_json},
 	{"folded", " folded collapsed ", ps_write_folded, .binary = false},
 	{"pprof", " pprof prof pb ", PPROF_WRITER, .binary = true},
-	{"html", " html htm ", ps_write_html, .binary = false},
+	{"html", " html htm ", ps_write_html, .compare = ps_write_changes_html},
 	{"speedscope", " speedscope ", ps_write_speedscope, .binary = false},
 	{"callgrind", " callgrind ", ps_write_callgrind, .binary = false},
 	{"trace", " trace ", ps_write_trace_events, .binary = false},
+	{"prom", " prom ", ps_write_prometheus, .accumulates = true},
+	{"markdown", " md markdown ", .compare = ps_write_markdown},
 };
 
 const struct ps_kind_writers ps_kind_writers[PS_KINDS] = {
@@ -90,11 +93,25 @@ void ps_write(FILE *out, const struct ps_format *format, const struct ps_recordi
 	PS_AUTO_RECORDING struct ps_recording base = {0};
 	struct ps_view narrowed = *view;
 
-	if (format != ps_json_format || view->base) {
+	if ((format != ps_json_format && !format->accumulates) || view->base) {
 		recording = narrow(recording, view, &part);
 		narrowed.startup = true; /* there is no more to leave out */
 	}
 	if (view->base)
 		narrowed.base = narrow(view->base, view, &base);
-	format->write(out, recording, &narrowed);
+	(view->base ? format->compare : format->write)(out, recording, &narrowed);
+}
+
+struct ps_remarks ps_gate(const struct ps_recording *recording, const struct ps_view *view)
+{
+	PS_AUTO_RECORDING struct ps_recording part = {0};
+	PS_AUTO_RECORDING struct ps_recording base = {0};
+	struct ps_view narrowed = *view;
+
+	narrowed.base = narrow(view->base, view, &base);
+
+	PS_AUTO_COMPARISON struct ps_comparison comparison =
+		ps_compare(narrow(recording, view, &part), &narrowed);
+
+	return ps_failures_of(&comparison);
 }

@@ -2,7 +2,11 @@
 #include "report/report.h"
 
 #include "model/fold.h"
+#include "model/small.h"
 #include "page.h"
+#include "report/comparison.h"
+
+#define MOST_CHANGED_ROWS 5000
 
 static void write_escaped(FILE *out, const char *text)
 {
@@ -78,10 +82,10 @@ static void write_application(FILE *out, const struct ps_recording *recording,
 	write_recording(out, "libraries-folded", &unlisted, view);
 }
 
-void ps_write_html(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
+/* The first LOSSES of the remarks are those. */
+static void open_page(FILE *out, const struct ps_recording *recording,
+		      const struct ps_remarks *remarks, size_t losses)
 {
-	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
-
 	fprintf(out,
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -91,13 +95,53 @@ void ps_write_html(FILE *out, const struct ps_recording *recording, const struct
 	write_escaped(out, recording->target);
 	fprintf(out, "</title>\n<style>\n%s</style>\n<body>\n", (const char *)page_style);
 	write_remarks(out, "id=\"inexact\" role=\"alert\"><b>This result is not exact.</b>",
-		      &remarks, 0, recording->lost.count);
-	write_remarks(out, "id=\"notes\" role=\"note\">", &remarks, recording->lost.count,
-		      remarks.count);
-	write_metrics(out, recording, view);
+		      remarks, 0, losses);
+	write_remarks(out, "id=\"notes\" role=\"note\">", remarks, losses, remarks->count);
 	fputs("<noscript>This page is drawn by its own script.</noscript>\n", out);
+}
+
+void ps_write_html(FILE *out, const struct ps_recording *recording, const struct ps_view *view)
+{
+	PS_AUTO_RECORDING struct ps_recording folded = {0};
+
+	if (ps_fold_small(recording, &folded))
+		recording = &folded;
+
+	PS_AUTO_REMARKS struct ps_remarks remarks = ps_remarks_of(recording);
+
+	open_page(out, recording, &remarks, recording->lost.count);
+	write_metrics(out, recording, view);
 	write_recording(out, "recording", recording, view);
 	if (ps_kinds[recording->kind].has_lines && !view->application)
 		write_application(out, recording, view);
 	fprintf(out, "<script>\n%s</script>\n", (const char *)page_script);
+}
+
+static void add_remarks(struct ps_remarks *all, const struct ps_recording *recording,
+			const char *prefix, bool losses)
+{
+	PS_AUTO_REMARKS struct ps_remarks own = ps_remarks_of(recording);
+
+	for (size_t i = 0; i < own.count; i++)
+		if ((i < recording->lost.count) == losses)
+			*PS_APPEND(all->lines, all->count) =
+				ps_format("%s%s", prefix, own.lines[i]);
+}
+
+void ps_write_changes_html(FILE *out, const struct ps_recording *recording,
+			   const struct ps_view *view)
+{
+	PS_AUTO_COMPARISON struct ps_comparison comparison = ps_compare(recording, view);
+	PS_AUTO_REMARKS struct ps_remarks remarks = {0};
+
+	add_remarks(&remarks, view->base, "the base is ", true);
+	add_remarks(&remarks, recording, "", true);
+	add_remarks(&remarks, view->base, "the base has a ", false);
+	add_remarks(&remarks, recording, "", false);
+	open_page(out, recording, &remarks, view->base->lost.count + recording->lost.count);
+	fputs("<script id=\"comparison\" type=\"application/json\">\n", out);
+	ps_write_comparison(out, &comparison, view, MOST_CHANGED_ROWS);
+	fputs("</script>\n<script id=\"difference\" type=\"application/json\">\n", out);
+	ps_write_difference(out, &comparison, view);
+	fprintf(out, "</script>\n<script>\n%s</script>\n", (const char *)page_script);
 }

@@ -3,6 +3,8 @@ src_libprobesmith_la_SOURCES += \
 	src/report/callgrind.c \
 	src/report/changes.c \
 	src/report/columns.c src/report/columns.h \
+	src/report/comparison.c src/report/comparison.h \
+	src/report/difference.c \
 	src/report/fields.c src/report/fields.h \
 	src/report/flow.c src/report/flow.h \
 	src/report/folded.c \
@@ -19,6 +21,7 @@ src_libprobesmith_la_SOURCES += \
 	src/report/report.h \
 	src/report/rotation.c src/report/rotation.h \
 	src/report/scan.c src/report/scan.h \
+	src/report/series.c src/report/series.h \
 	src/report/speedscope.c \
 	src/report/text.c
 
@@ -56,6 +59,7 @@ page_script = \
 	src/report/page/latency.js \
 	src/report/page/memory.js \
 	src/report/page/churn.js \
+	src/report/page/changes.js \
 	src/report/page/main.js
 embed = echo 'static const unsigned char $(1)[] = {' && \
 	cat $(addprefix $(top_srcdir)/,$($(1))) | od -An -v -tu1 | sed 's/ 0*\([0-9][0-9]*\)/\1,/g' && echo '0};'

@@ -6,8 +6,7 @@
 
 #define LOOK_AHEAD 64
 
-/* Drops the line from "[app.pl:4]" and "#<Class:app.rb:4>", and the rank from "(eval #2)". */
-static char *stem_of(const char *name)
+char *ps_stem_of(const char *name)
 {
 	char *stem = ps_strdup(name), *end = stem;
 
@@ -62,8 +61,10 @@ static int by_stem(const void *left_item, const void *right_item)
 static void join(struct ps_change *to, struct ps_change *from)
 {
 	for (int side = PS_BEFORE; side <= PS_AFTER; side++)
-		for (int figure = 0; figure < 2; figure++)
+		for (int figure = 0; figure < 2; figure++) {
 			to->figures[side][figure] += from->figures[side][figure];
+			to->variances[side][figure] += from->variances[side][figure];
+		}
 	to->count += from->count;
 	to->wanted |= from->wanted;
 	free(from->name);
@@ -149,10 +150,11 @@ static void pair_all(struct ps_changes *changes, bool is_sampled)
 	}
 }
 
-struct ps_changes ps_changes_match(enum ps_kind kind, const struct ps_rows *sides,
-				   const enum ps_order *columns, enum ps_order count,
-				   const struct ps_view *view)
+struct ps_changes ps_changes_match(const struct ps_recording *const *recordings,
+				   const struct ps_rows *sides, const enum ps_order *columns,
+				   enum ps_order count, const struct ps_view *view)
 {
+	enum ps_kind kind = recordings[PS_AFTER]->kind;
 	struct ps_changes changes = {
 		ps_alloc(sides[PS_BEFORE].count + sides[PS_AFTER].count, sizeof(*changes.items)),
 		0};
@@ -163,12 +165,17 @@ struct ps_changes ps_changes_match(enum ps_kind kind, const struct ps_rows *side
 			struct ps_change *change = &changes.items[changes.count++];
 
 			change->name = name_of(kind, row->function);
-			change->stem = stem_of(change->name);
+			change->stem = ps_stem_of(change->name);
 			change->side = side;
 			change->count = ps_figure(row, count);
 			change->wanted = ps_view_matches(view, change->name, row->function->file);
-			for (int figure = 0; figure < 2; figure++)
+			for (int figure = 0; figure < 2; figure++) {
 				change->figures[side][figure] = ps_figure(row, columns[figure]);
+				change->variances[side][figure] = ps_variance(
+					recordings[side],
+					columns[figure] >= PS_BY_TOTAL ? row->total : row->own,
+					ps_order_metric(columns[figure]));
+			}
 		}
 	}
 	ps_sort(changes.items, changes.count, sizeof(*changes.items), by_stem);

@@ -23,6 +23,14 @@ struct ps_view {
 	bool application;
 	const char *application_folder; /* or NULL */
 	bool startup;			/* churn shows what happened while code was loaded */
+
+	/* For a comparison. */
+	const char *per;       /* or NULL */
+	uint64_t calls_per[2]; /* of that function, in the base and in the recording */
+	bool is_gated;
+	double fail_over; /* in percent */
+
+	const struct ps_series *series; /* of all periods so far, or NULL */
 };
 
 /* The metric that graphs and shares go by, and the order of rows, each on the view's clock. */
@@ -37,6 +45,7 @@ typedef void ps_writer_fn(FILE *out, const struct ps_recording *recording,
 ps_writer_fn ps_write_text, ps_write_cache_text, ps_write_profile_text, ps_write_changes;
 ps_writer_fn ps_write_json, ps_write_folded, ps_write_pprof, ps_write_html;
 ps_writer_fn ps_write_speedscope, ps_write_callgrind, ps_write_trace_events;
+ps_writer_fn ps_write_prometheus, ps_write_markdown, ps_write_changes_json, ps_write_changes_html;
 ps_writer_fn ps_write_latency_text, ps_write_latency_members;
 ps_writer_fn ps_write_memory_text, ps_write_memory_members;
 ps_writer_fn ps_write_churn_text, ps_write_churn_members;
@@ -57,14 +66,16 @@ extern const struct ps_kind_writers {
 struct ps_format {
 	const char *name;
 	const char *extensions; /* each between spaces */
-	ps_writer_fn *write;	/* NULL if this build lacks it */
+	ps_writer_fn *write;	/* NULL if this build lacks it, or it is only for comparing */
+	ps_writer_fn *compare;	/* with the view's base; or NULL */
 	bool binary;
 	bool accumulates; /* under --every, each file has all the periods so far */
 };
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;
 
-#define PS_FORMAT_CHOICES "text, json, folded, pprof, html, speedscope, callgrind or trace"
+#define PS_FORMAT_CHOICES                                                                          \
+	"text, json, folded, pprof, html, speedscope, callgrind, trace, prom or markdown"
 
 /* Calls the format's writer, on the part of the recording that the view asks for. */
 void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,

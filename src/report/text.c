@@ -6,6 +6,8 @@
 
 enum ps_metric ps_view_weight(const struct ps_view *view, const struct ps_recording *recording)
 {
+	if (recording->kind == PS_KIND_MEMORY && view->order >= PS_BY_OWN)
+		return ps_order_metric(view->order);
 	return view->clock ? view->clock : ps_kinds[recording->kind].weight;
 }
 

@@ -39,13 +39,14 @@ load reports
 	assert_contains "$(pprof -raw wall.pprof)" 'PeriodType: wall nanoseconds' 'Period: 10000000'
 }
 
-@test "--base compares on either clock" {
+@test "--base compares on either clock, and what chance explains is no change" {
 	with_profile && mv r.json old.json
-	with_profile '50|2|22 timer|waiting|Blog#tick@56 Kernel#sleep@0' '5|1|11 web|running|Blog#feed@52'
-	assert_contains "$("$PROBESMITH" report r.json --base old.json | tr -s ' ')" 'cpu ms: 1000.000 -> 1050.000' \
-		$'NAME\n 50.000 +50.000 5 +5 Blog#feed'
+	with_profile '150|2|22 timer|waiting|Blog#tick@56 Kernel#sleep@0' '20|1|11 web|running|Blog#feed@52' \
+		'5|1|11 web|running|Blog#index@47 Blog#slug@50'
+	assert_contains "$("$PROBESMITH" report r.json --base old.json | tr -s ' ')" 'cpu ms: 1000.000 -> 1250.000' \
+		$'NAME\n 200.000 +200.000 20 +20 Blog#feed' '1 more changed by less than the sampling error'
 	assert_contains "$("$PROBESMITH" report r.json --base old.json --clock wall | tr -s ' ')" \
-		$'NAME\n 3500.000 +500.000 350 +50 Kernel#sleep'
+		$'NAME\n 4500.000 +1500.000 450 +150 Kernel#sleep'
 }
 
 @test "a page written with --app keeps the source" {

@@ -190,5 +190,5 @@ self ms:             50.776 ->        2.776  -94.5%
 	run -0 "$PROBESMITH" report r.json --base "$SAVED/faults.json"
 	assert_contains "$(tr -s ' ' <<<"$output")" 'minor faults: 720 -> 320' '90 -400 2 +0 main::grow'
 	refuses 1 'compare two of a kind' report r.json --base "$SAVED/calls.json"
-	refuses 2 '--base writes text' report r.json --base r.json -o r.html
+	refuses 2 '--base writes text, json' report r.json --base r.json -o r.folded
 }

@@ -124,7 +124,7 @@ class Flame {
     const letter = pen.measureText('m').width;
     const searching = sought() !== '';
     for (const { frame, row, x, width } of this.boxes) {
-      pen.fillStyle = searching && frame.matches ? '#e879f9' : colourOf(frame.item);
+      pen.fillStyle = searching && frame.matches ? '#e879f9' : this.colour(frame);
       pen.fillRect(x, row * ROW_HEIGHT, Math.max(width - 1, 0.5), ROW_HEIGHT - 1);
       const room = Math.floor((width - 6) / letter);
       if (room < 3) continue;
@@ -135,6 +135,10 @@ class Flame {
     const box = this.canvas.matches(':focus-visible') && this.boxOf(this.cursor);
     pen.lineWidth = 2;
     if (box) pen.strokeRect(box.x + 1, box.row * ROW_HEIGHT + 1, Math.max(box.width - 3, 1), ROW_HEIGHT - 3);
+  }
+
+  colour(frame) {
+    return colourOf(frame.item);
   }
 
   boxOf(frame) {
