@@ -1,6 +1,7 @@
 #include "report/fields.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "util/text.h"
 
@@ -92,6 +93,25 @@ void ps_get_tally(struct ps_fields *fields, json_object *object, const char *key
 		ps_tally_append(tally, name,
 				ps_as_count(fields, json_object_iter_peek_value(&at), key));
 	}
+}
+
+void ps_get_function(struct ps_fields *fields, json_object *object, struct ps_function *function)
+{
+	PS_AUTO_FREE char *language = ps_get_text(fields, object, "language", false);
+
+	function->name = ps_get_text(fields, object, "name", true);
+	function->package = ps_get_text(fields, object, "package", true);
+	function->file = ps_get_text(fields, object, "file", true);
+	function->line = ps_get_line(fields, object);
+	function->native = ps_get_flag(fields, object, "native");
+	function->singleton = ps_get_flag(fields, object, "singleton");
+	if (strcasecmp(language, "perl") == 0)
+		function->language = PS_IN_PERL;
+	else if (strcasecmp(language, "ruby") == 0)
+		function->language = PS_IN_RUBY;
+	else if (*language)
+		ps_field_is_wrong(fields, "language");
+	function->label = ps_function_label(function);
 }
 
 size_t ps_length(json_object *array)

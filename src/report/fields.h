@@ -28,5 +28,8 @@ char *ps_get_text(struct ps_fields *fields, json_object *object, const char *key
 void ps_get_tally(struct ps_fields *fields, json_object *object, const char *key,
 		  struct ps_tally *tally);
 
+/* The members that ps_json_function() writes. */
+void ps_get_function(struct ps_fields *fields, json_object *object, struct ps_function *function);
+
 /* Of an array that may be NULL. */
 size_t ps_length(json_object *array);

@@ -1,7 +1,6 @@
 #include "report/read.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "model/merge.h"
 #include "report/columns.h"
@@ -32,21 +31,8 @@ static void read_function(struct ps_fields *fields, json_object *object, struct 
 {
 	struct ps_function *function =
 		PS_APPEND(reading->recording->functions, reading->recording->function_count);
-	PS_AUTO_FREE char *language = ps_get_text(fields, object, "language", false);
 
-	function->name = ps_get_text(fields, object, "name", true);
-	function->package = ps_get_text(fields, object, "package", true);
-	function->file = ps_get_text(fields, object, "file", true);
-	function->line = ps_get_line(fields, object);
-	function->native = ps_get_flag(fields, object, "native");
-	function->singleton = ps_get_flag(fields, object, "singleton");
-	if (strcasecmp(language, "perl") == 0)
-		function->language = PS_IN_PERL;
-	else if (strcasecmp(language, "ruby") == 0)
-		function->language = PS_IN_RUBY;
-	else if (*language)
-		ps_field_is_wrong(fields, "language");
-	function->label = ps_function_label(function);
+	ps_get_function(fields, object, function);
 }
 
 static void read_text(struct ps_fields *fields, json_object *value, struct reading *reading)
