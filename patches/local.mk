@@ -33,26 +33,34 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/2.7/cache-target.patch \
 	patches/ruby/2.7/frame-order.patch \
 	patches/ruby/2.7/gem-without-openssl.patch \
+	patches/ruby/2.7/gvl-probes.patch \
 	patches/ruby/2.7/jit-entry.patch \
+	patches/ruby/2.7/memory.patch \
 	patches/ruby/2.7/meter-ractor.patch \
 	patches/ruby/2.7/meter-thread.patch \
 	patches/ruby/2.7/method-probes.patch \
 	patches/ruby/2.7/mjit-guard.patch \
+	patches/ruby/2.7/spans.patch \
 	patches/ruby/2.7/yjit-guard.patch \
 	patches/ruby/3.1/abandoned-frames.patch \
 	patches/ruby/3.1/build-probes.patch \
 	patches/ruby/3.1/cache-clear.patch \
 	patches/ruby/3.1/cache-sites.patch \
 	patches/ruby/3.1/cache-target.patch \
+	patches/ruby/3.1/gvl-probes.patch \
 	patches/ruby/3.1/jit-entry.patch \
+	patches/ruby/3.1/memory.patch \
 	patches/ruby/3.1/method-probes.patch \
 	patches/ruby/3.1/mjit-guard.patch \
 	patches/ruby/3.1/rjit-guard.patch \
+	patches/ruby/3.1/spans.patch \
 	patches/ruby/3.1/yjit-guard.patch \
 	patches/ruby/3.3/abandoned-frames.patch \
 	patches/ruby/3.3/cache-target.patch \
+	patches/ruby/3.3/memory.patch \
 	patches/ruby/3.3/method-probes.patch \
 	patches/ruby/3.3/prism-probes.patch \
+	patches/ruby/3.3/spans.patch \
 	patches/ruby/3.3/yjit-guard.patch \
 	patches/ruby/abandoned-frames.patch \
 	patches/ruby/build-probes.patch \
@@ -62,7 +70,9 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/cache-sites.patch \
 	patches/ruby/cache-target.patch \
 	patches/ruby/cache-tracepoint.patch \
+	patches/ruby/gvl-probes.patch \
 	patches/ruby/jit-entry.patch \
+	patches/ruby/memory.patch \
 	patches/ruby/meter-exec.patch \
 	patches/ruby/meter-ractor.patch \
 	patches/ruby/meter-thread.patch \
@@ -73,4 +83,5 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/restore-rewound-frame.patch \
 	patches/ruby/rjit-guard.patch \
 	patches/ruby/series \
+	patches/ruby/spans.patch \
 	patches/ruby/yjit-guard.patch

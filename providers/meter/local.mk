@@ -1,5 +1,6 @@
 nobase_dist_pkgdata_DATA += \
 	providers/meter/meter.c \
+	providers/meter/meter_churn.c \
 	providers/meter/meter_format.h \
 	providers/meter/meter_holders.c \
 	providers/meter/meter_join.c \

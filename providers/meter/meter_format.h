@@ -37,8 +37,9 @@ enum meter_ticket_flag {
     METER_ANY_JOB = 0xff03, /* these, and those to come */
     METER_KEEP_JIT = 0x80,  /* among the note's jobs too */
     METER_NO_CPU_CLOCK = 0x10000,
-    METER_HOLDERS = 0x20000, /* a census finds what holds the living */
-    METER_COLLECT = 0x40000, /* and may force a collection */
+    METER_OUTERMOST = 0x80000, /* a span within another is not timed */
+    METER_HOLDERS = 0x20000,   /* a census finds what holds the living */
+    METER_COLLECT = 0x40000,   /* and may force a collection */
     METER_TIMED = 4,
     METER_TSC = 8,           /* times are RDTSC's, and not CLOCK_MONOTONIC's */
     METER_READS_2 = 32,      /* the tracer knows this protocol */
@@ -137,6 +138,7 @@ enum meter_loss {
     METER_LOST_MEMORY,      /* a limit has kept the tables from growing */
     METER_LOST_DEEP_SPANS,  /* spans that were given up, to spare the C stack */
     METER_LOST_CENSUS,      /* censuses that lacked the memory to finish */
+    METER_LOST_SPANS,       /* functions that matched, past METER_MOST_SPANS */
     METER_LOSSES = 32
 };
 
@@ -162,6 +164,7 @@ struct meter_header {
     uint64_t lost[METER_LOSSES];
     uint64_t threads[METER_THREAD_BITS / 64]; /* that made a call, by tid */
     uint64_t heard, answered; /* the pool's `asked`, at a census's two ends */
+    uint64_t kept;            /* rises with each slow call */
 };
 
 /* After its first METER_GRAIN bytes, a slice is a row of blocks.  Each says
@@ -221,8 +224,7 @@ enum meter_constant {
     METER_ROOT = 0,          /* as a parent */
     METER_OTHER_CALLERS = 1, /* as a parent, when the paths have run out */
     METER_OTHER = 1,         /* as a name, when everything has */
-    METER_TOP_LEVEL = 2,     /* as a name, for time outside any call */
-    METER_BUCKET = 3         /* as a name, under a span */
+    METER_TOP_LEVEL = 2      /* as a name, for time outside any call */
 };
 
 /* A function under one chain of callers; or a class at a call site, with the
@@ -246,9 +248,19 @@ struct meter_tally {
 #define METER_STEPS   64
 #define METER_BUCKETS (44 * METER_STEPS)
 
-#define METER_KEY_SIZE 184
+/* An outermost node with this line is no span, but has a name like one. */
+#define METER_NEAR_NAME 1
 
-/* A call of a span.  One that is open has no times but its start. */
+#define METER_MOST_SPANS 256
+#define METER_MOST_KEPT  1000
+#define METER_KEY_SIZE   200
+#define METER_WAITS      8
+
+struct meter_wait {
+    uint64_t start_ns, length_ns;
+};
+
+/* A call of a span.  One that is open has no wall or CPU time yet. */
 struct meter_call {
     uint64_t serial; /* odd while it is being written */
     uint32_t span;   /* its node; 0 if the record is free */
@@ -258,6 +270,8 @@ struct meter_call {
     uint64_t start_ns, wall_ns;
     uint64_t cpu_ns; /* with the collector's; UINT64_MAX if it is not known */
     uint64_t gc_ns, lock_ns;
+    struct meter_wait
+        waits[METER_WAITS]; /* the longest of those for the lock */
     char key[METER_KEY_SIZE];
 };
 

@@ -72,10 +72,8 @@ meter_move(struct meter_lane *lane, struct meter_frame *frame, int quick)
         const uint64_t ticks = now - clock->since;
 
         clock->since = now;
-        __asm__ __volatile__(""
-                             :
-                             :
-                             : "memory"); /* or a crash could count it twice */
+        /* Or a crash, or a tracer on another core, could count it twice. */
+        __atomic_thread_fence(__ATOMIC_RELEASE);
         clock->node = (uintptr_t)frame->node;
         before->node->counts[METER_TICKS] += ticks;
     }

@@ -29,6 +29,12 @@
 
 static void S_meter_after_fork(void);
 static void S_memory_chores(pTHX_ unsigned chores);
+static void S_span_sub_entry(pTHX_ CV *cv);
+static void S_span_sub_return(pTHX);
+static void S_span_xs(pTHX_ CV *cv, int flags);
+static void S_span_unwind(pTHX_ I32 cxix);
+
+#define DTRACE_HAS_SPANS UNLIKELY(meter.job == METER_SPANS)
 
 #include "meter.c"
 
@@ -353,19 +359,24 @@ S_meter_enter_any_sub(pTHX)
 void
 Perl_dtrace_meter_entry(pTHX_ CV *cv)
 {
-    const void *const lasting = S_meter_lasting_name(cv);
+    const void *lasting;
 
-    if (UNLIKELY(
-            !lasting
-            || !S_meter_try_enter(
-                aTHX_ meter_fold(S_meter_body(cv), PTR2UV(lasting)), FALSE)))
+    if (DTRACE_HAS_SPANS)
+        S_span_sub_entry(aTHX_ cv);
+    else if (UNLIKELY(!(lasting = S_meter_lasting_name(cv))
+                      || !S_meter_try_enter(
+                          aTHX_ meter_fold(S_meter_body(cv), PTR2UV(lasting)),
+                          FALSE)))
         S_meter_enter_any_sub(aTHX);
 }
 
 void
 Perl_dtrace_meter_return(pTHX)
 {
-    S_meter_leave(aTHX_ PL_curstackinfo, DTRACE_SUB_LEVEL(cxstack_ix));
+    if (DTRACE_HAS_SPANS)
+        S_span_sub_return(aTHX);
+    else
+        S_meter_leave(aTHX_ PL_curstackinfo, DTRACE_SUB_LEVEL(cxstack_ix));
 }
 
 void
@@ -388,7 +399,10 @@ Perl_dtrace_meter_callback_return(pTHX)
     const I32 level = DTRACE_SUB_LEVEL(cxstack_ix);
     struct meter_lane *lane;
 
-    if (!S_dtrace_in_callback(aTHX) || !(lane = S_meter_settle(aTHX_ level)))
+    if (DTRACE_HAS_SPANS && S_dtrace_in_callback(aTHX))
+        S_span_sub_return(aTHX);
+    if (DTRACE_HAS_SPANS || !S_dtrace_in_callback(aTHX)
+        || !(lane = S_meter_settle(aTHX_ level)))
         return;
     if (!DTRACE_IS_TOP(lane, PL_curstackinfo, level))
         S_meter_open(lane, CX_CUR()->blk_sub.cv, PL_curstackinfo, level,
@@ -404,6 +418,10 @@ Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags)
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_XS_LEVEL(si->si_cxix);
 
+    if (DTRACE_HAS_SPANS) {
+        S_span_xs(aTHX_ cv, flags);
+        return;
+    }
     if (!S_meter_try_enter(aTHX_ S_meter_key(cv, TRUE), TRUE))
         S_meter_enter_slowly(aTHX_ cv, level);
     if (UNLIKELY(PERL_DTRACE_XS_ENABLED()))
@@ -439,7 +457,10 @@ Perl_dtrace_meter_unwind(pTHX_ I32 cxix)
         if (LIKELY(is_settled))
             return;
     }
-    S_meter_unwind_slowly(aTHX_ level);
+    if (DTRACE_HAS_SPANS)
+        S_span_unwind(aTHX_ cxix);
+    else
+        S_meter_unwind_slowly(aTHX_ level);
 }
 
 /* A child of fork may never make a call, so its time needs a place at once.
@@ -459,12 +480,19 @@ S_meter_after_fork(void)
         S_meter_unwind_slowly(aTHX_ DTRACE_SUB_LEVEL(cxstack_ix));
 }
 
-/* The call may install a seccomp filter, after which joining could be fatal. */
+#define DTRACE_PR_SET_SECCOMP 22
+
+/* The call may install a seccomp filter, after which joining could be fatal,
+ * and so could reading the CPU clock. */
 
 void
-Perl_dtrace_meter_syscall(void)
+Perl_dtrace_meter_syscall(unsigned long number, unsigned long first)
 {
     meter_read_mail(METER_RUNG);
+    if (number == SYS_seccomp
+        || (number == SYS_prctl && first == DTRACE_PR_SET_SECCOMP))
+        __atomic_fetch_or(&meter.ticket.flags, METER_NO_CPU_CLOCK,
+                          __ATOMIC_RELAXED);
 }
 
 void

@@ -428,10 +428,11 @@ Perl_dtrace_probe_phase(pTHX_ enum perl_phase phase)
 #  include "dtrace_span.c"
 #endif
 #include "dtrace_churn.c"
-#include "dtrace_memory.c"
 #include "dtrace_census.c"
 #include "dtrace_paths.c"
 #include "dtrace_holders.c"
+#include "dtrace_cycles.c"
+#include "dtrace_memory.c"
 
 /*
  * ex: set ts=8 sts=4 sw=4 et:

@@ -28,6 +28,31 @@ S_meter_locate(struct meter_lane *lane, const void *frame, int32_t *line)
     return meter_name(lane, 0, 0, place->title, "", file);
 }
 
+/* A program that evals over and over would fill the tables with frames that
+ * differ only in the eval's number.  Here its unnamed code is all one frame. */
+
+METER_APART struct meter_node *
+S_meter_step_into_eval(struct meter_lane *lane, const struct meter_node *caller,
+                       const dtrace_place *place)
+{
+    const char *const title = !place->cv          ? place->title
+                              : CvANON(place->cv) ? "__ANON__"
+                                                  : "BEGIN";
+
+    return meter_callee(lane, caller,
+                        meter_name(lane, 0, 0, title, "", "(eval)"),
+                        (int32_t)CopLINE(place->cop));
+}
+
+METER_INLINE bool
+S_meter_is_in_eval(const dtrace_place *place)
+{
+    const char *const file = CopFILE(place->cop);
+
+    return file && *file == '(' && strBEGINs(file, "(eval ")
+           && (!place->cv || CvANON(place->cv) || CvSPECIAL(place->cv));
+}
+
 METER_INLINE struct meter_node *
 S_meter_step(struct meter_lane *lane, const struct meter_node *caller,
              const dtrace_place *place)
@@ -38,6 +63,8 @@ S_meter_step(struct meter_lane *lane, const struct meter_node *caller,
                   : meter_mix_bytes(PTR2UV(place->title), file ? file : "",
                                     file ? strlen(file) : 0);
 
+    if (meter.job == METER_CHURN && S_meter_is_in_eval(place))
+        return S_meter_step_into_eval(lane, caller, place);
     return meter_step(lane, caller, meter_mix(code, CopLINE(place->cop)),
                       S_meter_locate, place);
 }

@@ -2,6 +2,7 @@ nobase_dist_pkgdata_DATA += \
 	providers/perl/dtrace_census.c \
 	providers/perl/dtrace_churn.c \
 	providers/perl/dtrace_churn.h \
+	providers/perl/dtrace_cycles.c \
 	providers/perl/dtrace_frames.c \
 	providers/perl/dtrace_holders.c \
 	providers/perl/dtrace_layout.c \

@@ -18,7 +18,8 @@
         || defined(PERL_IN_UTIL_C) || defined(PERL_IN_AV_C)                    \
         || defined(PERL_IN_HV_C) || defined(PERL_IN_MRO_CORE_C)                \
         || defined(PERL_IN_PAD_C) || defined(PERL_IN_PP_C)                     \
-        || defined(PERL_IN_SV_C))
+        || defined(PERL_IN_SV_C) || defined(PERL_IN_CLASS_C)                   \
+        || defined(PERL_IN_OP_C) || defined(PERL_IN_SCOPE_C))
 
 #  include "perldtrace.h"
 
@@ -161,7 +162,8 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_callback_return(pTHX);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_unwind(pTHX_ I32 cxix);
 PERL_DTRACE_HOOK void Perl_dtrace_meter_exec(void);
-PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(void);
+PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(unsigned long number,
+                                                unsigned long first);
 
 /* Being volatile keeps this load out of the guard's, and so off the idle path.
  */
@@ -180,15 +182,17 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(void);
      && (PERL_DTRACE_METERED() ? Perl_dtrace_meter_xs(aTHX_ cv, flags)         \
                                : Perl_dtrace_call_xs(aTHX_ cv, flags),         \
          TRUE))
-#  define PERL_DTRACE_BEFORE_EXEC()    Perl_dtrace_meter_exec()
-#  define PERL_DTRACE_BEFORE_SYSCALL() Perl_dtrace_meter_syscall()
+#  define PERL_DTRACE_BEFORE_EXEC() Perl_dtrace_meter_exec()
+#  define PERL_DTRACE_BEFORE_SYSCALL(a, count)                                 \
+    Perl_dtrace_meter_syscall((count) > 0 ? (unsigned long)(a)[0] : 0,         \
+                              (count) > 1 ? (unsigned long)(a)[1] : 0)
 
 #else
 
 #  define PERL_DTRACE_BOTH(either, meter_call, guard, call)                    \
     PERL_DTRACE_IF(guard, call)
-#  define PERL_DTRACE_BEFORE_EXEC()    NOOP
-#  define PERL_DTRACE_BEFORE_SYSCALL() NOOP
+#  define PERL_DTRACE_BEFORE_EXEC()            NOOP
+#  define PERL_DTRACE_BEFORE_SYSCALL(a, count) NOOP
 #  ifdef PERL_DTRACE_XS_ENABLED
 #    define PERL_DTRACE_CALL_XS(cv, flags)                                     \
       (UNLIKELY(PERL_DTRACE_XS_ENABLED())                                      \
@@ -253,10 +257,10 @@ PERL_DTRACE_HOOK void Perl_dtrace_meter_syscall(void);
 
 /* The first comes before any $SIG{__DIE__} handler, and the second after it. */
 #define PERL_DTRACE_PROBE_EXCEPTION(exception)                                 \
-  PERL_DTRACE_IF(PERL_EXCEPTION_ENABLED(),                                     \
+  PERL_DTRACE_IF(PERL_DTRACE_ORIGINS_WANTED(),                                 \
                  Perl_dtrace_exception(aTHX_ exception))
 #define PERL_DTRACE_PROBE_DIE(exception)                                       \
-  PERL_DTRACE_IF(PERL_DIE_ENABLED() | PERL_EXCEPTION_ENABLED(),                \
+  PERL_DTRACE_IF(PERL_DIE_ENABLED() | PERL_DTRACE_ORIGINS_WANTED(),            \
                  Perl_dtrace_die(aTHX_ exception))
 
 #define PERL_DTRACE_PROBE_OP(op)                                               \

@@ -26,11 +26,14 @@ nobase_dist_pkgdata_DATA += \
 	providers/ruby/vm_probes_meter_site.c \
 	providers/ruby/vm_probes_mjit.h \
 	providers/ruby/vm_probes_no_meter.c \
+	providers/ruby/vm_probes_paths.c \
 	providers/ruby/vm_probes_prism.h \
+	providers/ruby/vm_probes_sample.c \
 	providers/ruby/vm_probes_send.h \
 	providers/ruby/vm_probes_site.c \
 	providers/ruby/vm_probes_span.c \
 	providers/ruby/vm_probes_span.h \
+	providers/ruby/vm_probes_span_match.c \
 	providers/ruby/vm_probes_text.c
 
 QUICK_TESTS += \

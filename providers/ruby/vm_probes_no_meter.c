@@ -32,3 +32,42 @@ void
 rb_vm_probe_ractor_end(const rb_execution_context_t *ec)
 {
 }
+
+#if VM_PROBE_HAS_JOBS
+/* Nothing sets rb_vm_probe_events.at.spans, so only the first of these is ever called. */
+bool
+rb_vm_probe_span_method_p(const rb_callable_method_entry_t *me)
+{
+    return false;
+}
+
+bool
+rb_vm_probe_span_p(const struct rb_callcache *cc)
+{
+    return false;
+}
+
+VALUE
+rb_vm_probe_span_send(rb_execution_context_t *ec, struct rb_calling_info *calling)
+{
+    UNREACHABLE_RETURN(Qundef);
+}
+
+VALUE
+rb_vm_probe_span_call0(rb_execution_context_t *ec, struct rb_calling_info *calling,
+                       const VALUE *argv)
+{
+    UNREACHABLE_RETURN(Qundef);
+}
+
+void
+rb_vm_probe_span_gc(rb_event_flag_t event)
+{
+}
+
+void
+rb_vm_probe_span_switch(const rb_execution_context_t *from, const rb_execution_context_t *to,
+                        bool resuming)
+{
+}
+#endif

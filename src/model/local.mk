@@ -16,4 +16,5 @@ src_libprobesmith_la_SOURCES += \
 	src/model/step.h \
 	src/model/sum.c src/model/sum.h \
 	src/model/tags.c src/model/tags.h \
+	src/model/timeline.c src/model/timeline.h \
 	src/model/twins.c src/model/twins.h

@@ -26,6 +26,8 @@ static const char *const losses[][2] = {
 			"before it first answered them"},
 	{"deep_spans",
 	 "spans recursed so deep that timing them was given up, to spare the C stack"},
+	{"many_spans",
+	 "subs or methods matched and were not timed, since a process has room for 256"},
 	{"no_census", "processes made no call when they were asked what is alive, so their figures "
 		      "are older and they name no holders"},
 	{"census_memory", "processes lacked the memory to finish the search for growth or holders"},
@@ -70,6 +72,7 @@ static const char *const notes[][2] = {
 	{"folded_stacks",
 	 "stacks are too small to see, and are shown as (small stacks) under their "
 	 "callers, so their functions' rows lack them; text and JSON have them all"},
+	{"unmatched_spans", "names of spans matched no sub or method"},
 	{"short_stacks", "samples lack innermost calls that were too short to confirm; their time "
 			 "is on the calling line"},
 	{"thinned", "times only the thread with Ruby's lock was sampled, to keep the cost down, so "
@@ -110,7 +113,12 @@ struct ps_remarks ps_remarks_of(const struct ps_recording *recording)
 	size_t threads = recording->silent_thread_count;
 
 	add_tally(&remarks, "inexact", &recording->lost, losses);
-	if (ps_kinds[recording->kind].is_sampled)
+	if (recording->kind == PS_KIND_LATENCY)
+		*PS_APPEND(remarks.lines, remarks.count) =
+			ps_format("note: every call is timed; stacks are estimates, from %" PRIu64
+				  " samples at %" PRIu32 " Hz inside the slowest",
+				  recording->totals[PS_SAMPLES], recording->rate);
+	else if (ps_kinds[recording->kind].is_sampled)
 		*PS_APPEND(remarks.lines, remarks.count) =
 			ps_format("note: the figures are estimates, from %" PRIu64
 				  " samples at %" PRIu32 " Hz, %" PRIu64 " of them on a CPU",

@@ -28,7 +28,7 @@ static const struct ps_format formats[] = {
 const struct ps_kind_writers ps_kind_writers[PS_KINDS] = {
 	[PS_KIND_CACHE] = {ps_write_cache_text, NULL, ps_narrow_cache},
 	[PS_KIND_PROFILE] = {ps_write_profile_text, NULL, NULL},
-	[PS_KIND_LATENCY] = {ps_write_latency_text, ps_write_latency_members, NULL},
+	[PS_KIND_LATENCY] = {ps_write_latency_text, ps_write_latency_members, ps_narrow_latency},
 	[PS_KIND_MEMORY] = {ps_write_memory_text, ps_write_memory_members, NULL},
 	[PS_KIND_CHURN] = {ps_write_churn_text, ps_write_churn_members, ps_narrow_churn},
 };

@@ -54,7 +54,7 @@ ps_writer_fn ps_write_churn_text, ps_write_churn_members;
 typedef bool ps_narrow_fn(const struct ps_recording *recording, const struct ps_view *view,
 			  struct ps_recording *narrowed);
 
-ps_narrow_fn ps_narrow_churn, ps_narrow_cache;
+ps_narrow_fn ps_narrow_latency, ps_narrow_churn, ps_narrow_cache;
 
 /* What is particular to a kind of recording. Any of these may be NULL. */
 extern const struct ps_kind_writers {

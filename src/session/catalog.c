@@ -1,5 +1,7 @@
 #include "session/catalog.h"
 
+#include "model/latency.h"
+#include "session/pair.h"
 #include "target/elf/library.h"
 
 #define LEAST_BUDGETED_ROWS 16384
@@ -25,8 +27,10 @@ int ps_catalog_open(struct ps_catalog *catalog, const struct ps_source_type *via
 {
 	for (const struct ps_source_type *const *type = ps_sources_for(catalog->options); *type;
 	     type++) {
+		const struct ps_source_type *chosen =
+			catalog->options->kind == PS_KIND_LATENCY ? &ps_paired_source : *type;
 		struct ps_source *source =
-			!via || via == *type ? (*type)->open(catalog->options, host) : NULL;
+			!via || via == *type ? chosen->open(catalog->options, host) : NULL;
 
 		if (source)
 			catalog->sources[catalog->source_count++] = source;
@@ -171,7 +175,7 @@ char *ps_catalog_names(const struct ps_catalog *catalog)
 			 catalog->sources[1]->type->name);
 }
 
-void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording)
+static void gather(struct ps_catalog *catalog, struct ps_recording *recording, bool takes)
 {
 	size_t rows = catalog->options->table_size;
 	PS_CLEANUP(ps_merger_free)
@@ -179,6 +183,23 @@ void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording)
 		ps_merger_new(recording, (rows < LEAST_BUDGETED_ROWS ? LEAST_BUDGETED_ROWS : rows) *
 						 BUDGET_FOR_A_ROW);
 
-	for (size_t i = 0; i < catalog->source_count; i++)
-		catalog->sources[i]->type->read(catalog->sources[i], &merger);
+	for (size_t i = 0; i < catalog->source_count; i++) {
+		struct ps_source *source = catalog->sources[i];
+
+		if (!takes)
+			source->type->read(source, &merger);
+		else if (source->type->take)
+			source->type->take(source, &merger);
+	}
+	ps_latency_prune(recording);
+}
+
+void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording)
+{
+	gather(catalog, recording, false);
+}
+
+void ps_catalog_take(struct ps_catalog *catalog, struct ps_recording *recording)
+{
+	gather(catalog, recording, true);
 }

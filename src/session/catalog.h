@@ -60,3 +60,7 @@ char *ps_catalog_names(const struct ps_catalog *catalog);
 
 /* All that every source has counted so far. */
 void ps_catalog_read(struct ps_catalog *catalog, struct ps_recording *recording);
+
+/* The part of that which the sources can forget. ps_catalog_read() has only the rest from then on.
+ */
+void ps_catalog_take(struct ps_catalog *catalog, struct ps_recording *recording);

@@ -2,6 +2,7 @@ if HAVE_METER
 src_libprobesmith_la_SOURCES += \
 	src/session/catalog.c src/session/catalog.h \
 	src/session/observer.c src/session/observer.h \
+	src/session/pair.c src/session/pair.h \
 	src/session/roster.c src/session/roster.h \
 	src/session/session.c src/session/session.h \
 	src/session/signals.c src/session/signals.h \

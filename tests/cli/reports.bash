@@ -1,6 +1,6 @@
 # What the tests of the reports share. format-1/ holds recordings that must stay readable for good.
 
-load cli
+load ../cli/cli
 
 SAVED=$TOP_SRCDIR/tests/cli/format-1
 

@@ -1,0 +1,21 @@
+latency_tests = tests/latency/causes.bats tests/latency/reports.bats tests/latency/spans.bats
+
+INTERPRETER_TESTS += $(latency_tests)
+EXTRA_DIST += $(latency_tests) \
+	bench/latency \
+	tests/latency/latency.bash \
+	tests/latency/planted.pl \
+	tests/latency/planted.rb \
+	tests/latency/trace-events.bats \
+	tests/latency/ways.rb
+
+# Apart from make check, since it takes a parser from npm.
+check-trace-events: all
+	$(AM_TESTS_ENVIRONMENT) $(BATS) $(top_srcdir)/tests/latency/trace-events.bats
+
+# Needs the packages that docs/reference/latency.md names.
+bench-latency: all
+	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && $(AM_TESTS_ENVIRONMENT) \
+	$(PERL) $(top_srcdir)/bench/latency/compare "$$perl/bin/perl" "$$ruby/bin/ruby"
+
+.PHONY: bench-latency check-trace-events

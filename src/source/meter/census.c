@@ -24,7 +24,9 @@ static struct ps_image_reading reading_now(const struct ps_census *census)
 {
 	return (struct ps_image_reading){.end = ps_clock_now(&census->clock),
 					 .ns_per_tick = ps_clock_ns_per_tick(&census->clock),
-					 .totals_only = census->totals_only};
+					 .totals_only = census->totals_only,
+					 .now_ns = ps_now_ns(),
+					 .spans = census->spans};
 }
 
 static uint64_t with_grace(const struct ps_image_reading *reading, uint64_t tick)
@@ -39,6 +41,7 @@ static void read_slice(const struct ps_slice *slice, struct ps_image_reading rea
 
 	reading.end = MIN(reading.end, slice->cut_off);
 	reading.serial = slice->serial;
+	reading.pid = slice->owner.pid ? slice->owner.pid : (int)slice->owner.own_pid;
 	if (!slice->unwanted)
 		ps_image_read(&extent, &reading, merger);
 }
@@ -239,6 +242,18 @@ void ps_census_stop(struct ps_census *census)
 		ps_pool_stop(census->pools[i]);
 	while (census->pool_count)
 		retire_pool(census, 0, &reading);
+}
+
+void ps_census_offer(struct ps_census *census)
+{
+	struct ps_image_reading reading = reading_now(census);
+	PS_AUTO_RECORDING struct ps_recording unused = {0};
+	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&unused, 0);
+
+	reading.goes_on = reading.only_ended = true;
+	for (size_t i = 0; i < census->slices.count; i++)
+		if (ps_slice_has_kept_more(census->slices.rows[i].value))
+			read_slice(census->slices.rows[i].value, reading, &merger);
 }
 
 void ps_census_read(const struct ps_census *census, struct ps_merger *merger)

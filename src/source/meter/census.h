@@ -12,6 +12,7 @@ typedef bool ps_meter_news_fn(pid_t pid, enum meter_occasion occasion, void *con
 struct ps_census {
 	struct ps_extent ticket; /* only its flags and nodes */
 	bool totals_only;
+	struct ps_spans *spans; /* or NULL */
 	struct ps_clock clock;
 	ps_meter_news_fn *visit;
 	void *context;
@@ -37,6 +38,9 @@ void ps_census_cut_off(struct ps_census *census, pid_t pid);
 
 /* Ends all the counting, and adds it to the sum. */
 void ps_census_stop(struct ps_census *census);
+
+/* Offers the slow calls that are new to the timeline, while that still has their samples. */
+void ps_census_offer(struct ps_census *census);
 
 void ps_census_read(const struct ps_census *census, struct ps_merger *merger);
 void ps_census_free(struct ps_census *census);

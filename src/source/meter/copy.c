@@ -31,6 +31,8 @@ void ps_copy_bytes(int fd, void *to, size_t size, uint64_t offset)
 		offset += (size_t)got;
 	}
 	memset(to, 0, size);
+	/* Callers rely on the order of their copies, which a system call does not promise. */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 }
 
 static char *bytes_at(const struct ps_extent *extent, uint64_t offset, size_t size)
@@ -92,8 +94,9 @@ static char *take_blocks(struct ps_copy *copy, const struct ps_extent *extent, s
 static size_t find_rows(struct ps_copy *copy, const char *bytes, size_t size, enum meter_kind kind,
 			struct ps_records **list)
 {
-	const size_t least = kind == METER_CLOCKS ? sizeof(struct meter_clock)
-						  : offsetof(struct meter_node, counts);
+	const size_t least = kind == METER_CLOCKS	? sizeof(struct meter_clock)
+			     : kind >= METER_OPEN_CALLS ? sizeof(struct meter_call)
+							: offsetof(struct meter_node, counts);
 	struct meter_block block;
 	size_t count = 0;
 
@@ -135,6 +138,10 @@ void ps_copy_take(struct ps_copy *copy, const struct ps_extent *extent)
 	copy->names = take_blocks(copy, extent, &copy->name_bytes);
 	copy->node_rows = find_rows(copy, copy->node_bytes, size, METER_NODES, &copy->nodes);
 	copy->tally_rows = find_rows(copy, copy->node_bytes, size, METER_TALLIES, &copy->tallies);
+	copy->open_rows =
+		find_rows(copy, copy->node_bytes, size, METER_OPEN_CALLS, &copy->open_calls);
+	copy->slow_rows =
+		find_rows(copy, copy->node_bytes, size, METER_SLOW_CALLS, &copy->slow_calls);
 	copy->clock_rows =
 		find_rows(copy, copy->names, copy->name_bytes, METER_CLOCKS, &copy->clocks);
 }
@@ -144,6 +151,8 @@ void ps_copy_free(struct ps_copy *copy)
 	free(copy->nodes);
 	free(copy->clocks);
 	free(copy->tallies);
+	free(copy->open_calls);
+	free(copy->slow_calls);
 	free(copy->names);
 	free(copy->node_bytes);
 	free(copy->clock_bytes);

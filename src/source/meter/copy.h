@@ -27,8 +27,8 @@ struct ps_records {
 
 struct ps_copy {
 	struct meter_header header;
-	struct ps_records *nodes, *clocks, *tallies;
-	size_t node_rows, clock_rows, tally_rows;
+	struct ps_records *nodes, *clocks, *tallies, *open_calls, *slow_calls;
+	size_t node_rows, clock_rows, tally_rows, open_rows, slow_rows;
 	char *names; /* a node's name is an offset in these */
 	size_t name_bytes;
 	char *node_bytes, *clock_bytes;

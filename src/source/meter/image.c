@@ -151,6 +151,7 @@ static void add_remarks(const struct image *image)
 		[METER_LOST_MEMORY] = "memory_limit",
 		[METER_LOST_DEEP_SPANS] = "deep_spans",
 		[METER_LOST_CENSUS] = "census_memory",
+		[METER_LOST_SPANS] = "many_spans",
 	};
 	const struct meter_header *header = &image->copy.header;
 	struct ps_recording *recording = image->merger->recording;
@@ -180,11 +181,15 @@ void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading
 		add_clocks(&image, &copy->clocks[i], end);
 	for (size_t i = 0; i < copy->node_rows; i++)
 		add_nodes(&image, &copy->nodes[i],
-			  image.job < METER_SPANS ? add_node : ps_image_add_frame);
+			  image.job < METER_SPANS    ? add_node
+			  : image.job == METER_SPANS ? ps_image_add_span
+						     : ps_image_add_frame);
 	for (size_t i = 0; image.job > METER_SPANS && i < copy->tally_rows; i++)
 		add_nodes(&image, &copy->tallies[i], ps_image_add_tally);
 	if (image.job == METER_CALLS && copy->header.started && copy->header.started < end)
 		add_top_level(&image, end - copy->header.started);
+	if (image.job == METER_SPANS)
+		ps_image_add_calls(&image);
 	add_remarks(&image);
 
 	ps_index_free(&image.paths);

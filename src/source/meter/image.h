@@ -3,6 +3,7 @@
 
 #include "model/merge.h"
 #include "source/meter/copy.h"
+#include "source/meter/spans.h"
 
 struct ps_image_reading {
 	uint64_t end; /* the tick at which running calls are cut off, if the process has not said */
@@ -10,6 +11,10 @@ struct ps_image_reading {
 	bool totals_only;
 	uint64_t serial; /* of the process */
 	bool goes_on;	 /* it will be read again */
+	bool only_ended; /* calls that are open are of no interest */
+	uint64_t now_ns;
+	int pid;
+	struct ps_spans *spans; /* NULL for any other job */
 };
 
 void ps_image_read(const struct ps_extent *extent, const struct ps_image_reading *reading,

@@ -9,6 +9,8 @@ src_libprobesmith_la_SOURCES += \
 	src/source/meter/owner.c src/source/meter/owner.h \
 	src/source/meter/pool.c src/source/meter/pool.h \
 	src/source/meter/records.c src/source/meter/records.h \
+	src/source/meter/spans.c src/source/meter/spans.h \
+	src/source/meter/timings.c \
 	src/source/meter/tallies.c \
 	src/source/meter/refusal.c src/source/meter/refusal.h \
 	src/source/meter/mailbox.c src/source/meter/mailbox.h \

@@ -89,8 +89,10 @@ bool ps_is_short_of_memory(pid_t pid)
 	       ps_proc_number(pid, "status", "VmLck:");
 }
 
+/* The target's cores see these writes in their order. */
 static bool put(int memory, const void *bytes, size_t size, uint64_t address)
 {
+	__atomic_thread_fence(__ATOMIC_RELEASE);
 	return pwrite(memory, bytes, size, (off_t)address) == (ssize_t)size;
 }
 

@@ -9,6 +9,7 @@
 
 #define BUDGET_FOR_A_NODE 512
 
+#define OFFER_EVERY_NS 500000000
 #define GLANCE_US 10000
 #define HEARING_NS 2000000000ULL
 #define WORK_NS 300000000000ULL
@@ -18,6 +19,8 @@ struct ps_meter {
 	char *variable, *wishes;
 	struct ps_listener *listener;
 	struct ps_census census;
+	struct ps_spans spans;
+	uint64_t next_offer_ns;
 	int refusal;
 };
 
@@ -51,6 +54,7 @@ static struct meter_ticket make_ticket(const struct ps_source_options *options, 
 	struct ps_process_status own;
 	struct meter_ticket ticket = {
 		.flags = METER_READS_2 | ps_meter_job(options) |
+			 (options->spans.are_defaults ? METER_OUTERMOST : 0) |
 			 (options->holders ? METER_HOLDERS : 0) |
 			 (options->collects ? METER_COLLECT : 0) |
 			 (options->spans.no_cpu_clock ? METER_NO_CPU_CLOCK : 0),
@@ -89,6 +93,8 @@ struct ps_meter *ps_meter_open(const struct ps_source_options *options, int epol
 		ticket->flags, ticket->nodes, ticket->pid, ticket->uid, ticket->address,
 		ticket->secret, *meter->wishes ? ":" : "", meter->wishes);
 	census->ticket = (struct ps_extent){.flags = ticket->flags, .nodes = ticket->nodes};
+	meter->spans.options = &options->spans;
+	census->spans = options->spans.count ? &meter->spans : NULL;
 	census->totals_only = options->totals_only;
 	census->last_tick = census->clock.first_tick;
 	census->merger = ps_merger_new(&census->ended, ps_meter_budget(meter));
@@ -169,6 +175,10 @@ void ps_meter_update(struct ps_meter *meter, ps_meter_news_fn *visit, void *cont
 	ps_listener_read(meter->listener, take_letter, meter);
 	if (ps_census_update(&meter->census, false))
 		ps_listener_read(meter->listener, take_letter, meter);
+	if (meter->census.spans && ps_now_ns() >= meter->next_offer_ns) {
+		ps_census_offer(&meter->census);
+		meter->next_offer_ns = ps_now_ns() + OFFER_EVERY_NS;
+	}
 }
 
 void ps_meter_ended(struct ps_meter *meter, pid_t pid)
@@ -204,6 +214,9 @@ void ps_meter_stop(struct ps_meter *meter, ps_meter_news_fn *visit, void *contex
 	ps_census_stop(&meter->census);
 	ps_listener_close(meter->listener);
 	meter->listener = NULL;
+	if (meter->census.spans)
+		ps_recording_note(&meter->census.ended, "unmatched_spans",
+				  ps_spans_say_unmatched(&meter->spans));
 }
 
 void ps_meter_ask(struct ps_meter *meter)
@@ -234,6 +247,10 @@ void ps_meter_take(struct ps_meter *meter, struct ps_merger *merger)
 {
 	struct ps_census *census = &meter->census;
 
+	if (census->spans)
+		ps_census_offer(census);
+	for (size_t i = 0; census->spans && i < census->pool_count; i++)
+		ps_pool_begin_period(census->pools[i]);
 	ps_merge_recording(merger, &census->ended);
 	ps_merger_free(&census->merger);
 	ps_recording_free(&census->ended);
@@ -253,5 +270,6 @@ void ps_meter_close(struct ps_meter *meter)
 	ps_listener_close(meter->listener);
 	free(meter->variable);
 	free(meter->wishes);
+	ps_spans_free(&meter->spans);
 	free(meter);
 }

@@ -142,6 +142,21 @@ void ps_pool_look(struct ps_pool *pool, bool thorough)
 	pool->looked = now;
 }
 
+void ps_pool_begin_period(struct ps_pool *pool)
+{
+	if (pool->lease)
+		__atomic_fetch_add(&ps_lease_pool(pool->lease)->period, 1, __ATOMIC_RELEASE);
+}
+
+bool ps_slice_has_kept_more(struct ps_slice *slice)
+{
+	const uint64_t before = slice->kept;
+
+	ps_copy_bytes(slice->pool->first.fd, &slice->kept, sizeof(slice->kept),
+		      slice->owner.offset + METER_HEADER_AT + offsetof(struct meter_header, kept));
+	return slice->kept != before;
+}
+
 void ps_pool_ask(struct ps_pool *pool)
 {
 	if (pool->lease)

@@ -10,6 +10,7 @@ struct ps_slice {
 	uint64_t serial;
 	uint64_t cut_off; /* the latest tick at which it may have been alive */
 	uint64_t next_look_ns;
+	uint64_t kept; /* slow calls, at the last look */
 	bool unwanted;
 	bool is_over;	/* its owner was sought in vain */
 	bool is_sought; /* for its owner's pid */
@@ -39,11 +40,15 @@ bool ps_pool_is_over(const struct ps_pool *pool);
 /* Renews `head`, and adds the slices of new forks. With THOROUGH, no fork need have said so. */
 void ps_pool_look(struct ps_pool *pool, bool thorough);
 
+/* From now on, any call is slower than those that its meters have kept. */
+void ps_pool_begin_period(struct ps_pool *pool);
+
 /* Asks for a census. The second adds the slices that have not heard of it, and not finished it. */
 void ps_pool_ask(struct ps_pool *pool);
 void ps_pool_count_silent(const struct ps_pool *pool, uint64_t *deaf, uint64_t *busy);
 
 struct ps_extent ps_slice_extent(const struct ps_slice *slice);
+bool ps_slice_has_kept_more(struct ps_slice *slice);
 bool ps_slice_saw_thread(const struct ps_slice *slice, pid_t tid);
 
 /* Frees a slice's pages, and lets another fork have it. The last slice moves into its position. */

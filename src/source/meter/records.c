@@ -44,6 +44,22 @@ bool ps_image_name(struct image *image, uint32_t offset, struct name *name)
 	return true;
 }
 
+struct ps_function ps_image_describe(const struct image *image, const struct name *name)
+{
+	return (struct ps_function){
+		.name = name->texts[0],
+		.package = name->texts[1],
+		.file = name->texts[2],
+		.line = name->head.line,
+		.language = name->head.flags & METER_NO_FUNCTION ? PS_NO_LANGUAGE
+			    : name->head.flags & METER_RUBY	 ? PS_IN_RUBY
+								 : PS_IN_PERL,
+		.native = name->head.flags & METER_NATIVE,
+		.singleton = name->head.flags & METER_SINGLETON,
+		.processes = PS_PROCESS_BIT(image->reading->serial),
+	};
+}
+
 size_t ps_image_function(struct image *image, uint32_t offset)
 {
 	PS_CLEANUP(ps_image_free_name) struct name name = {0};
@@ -56,18 +72,7 @@ size_t ps_image_function(struct image *image, uint32_t offset)
 		return PS_NOWHERE;
 	}
 
-	const struct ps_function function = {
-		.name = name.texts[0],
-		.package = name.texts[1],
-		.file = name.texts[2],
-		.line = name.head.line,
-		.language = name.head.flags & METER_NO_FUNCTION ? PS_NO_LANGUAGE
-			    : name.head.flags & METER_RUBY	? PS_IN_RUBY
-								: PS_IN_PERL,
-		.native = name.head.flags & METER_NATIVE,
-		.singleton = name.head.flags & METER_SINGLETON,
-		.processes = PS_PROCESS_BIT(image->reading->serial),
-	};
+	const struct ps_function function = ps_image_describe(image, &name);
 
 	position = ps_merge_function(image->merger, &function);
 	if (position != PS_NOWHERE)

@@ -32,6 +32,9 @@ struct name {
 void ps_image_free_name(struct name *name);
 bool ps_image_name(struct image *image, uint32_t offset, struct name *name);
 
+/* It borrows the strings of NAME. */
+struct ps_function ps_image_describe(const struct image *image, const struct name *name);
+
 /* The position in the recording of the function that has that name, or PS_NOWHERE. */
 size_t ps_image_function(struct image *image, uint32_t offset);
 
@@ -44,3 +47,7 @@ bool ps_image_parent(struct image *image, const struct node *node, size_t *path)
 /* For memory and churn: a frame of a stack, and the counts at one. */
 void ps_image_add_frame(struct image *image, const struct node *node);
 void ps_image_add_tally(struct image *image, const struct node *tally);
+
+/* For spans: one of them or a bucket of one; and then the calls that are open or slow. */
+void ps_image_add_span(struct image *image, const struct node *node);
+void ps_image_add_calls(struct image *image);

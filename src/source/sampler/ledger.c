@@ -1,5 +1,6 @@
 #include "source/sampler/ledger.h"
 
+#include "target/thread.h"
 #include "util/text.h"
 
 /* Long enough to hide that the kernel's figure moves only at its own ticks. */
@@ -46,6 +47,13 @@ void ps_ledger_pay(struct ps_ledger *ledger)
 	ledger->paid_until_ns = run_ns;
 }
 
+void ps_ledger_forget(struct ps_ledger *ledger)
+{
+	ps_ledger_pay(ledger);
+	ledger->path = PS_NOWHERE;
+	ledger->frame_count = 0;
+}
+
 uint64_t ps_ledger_close(struct ps_ledger *ledger)
 {
 	ps_ledger_pay(ledger);
@@ -61,8 +69,11 @@ uint64_t ps_ledger_close(struct ps_ledger *ledger)
 
 static size_t function_of(struct ps_merger *merger, struct ps_spot *spot, pid_t pid)
 {
-	if (spot->location != PS_NOWHERE)
-		return spot->location;
+	/* The upper half of a location says which merger it is for. */
+	const size_t mark = (size_t)merger->seed >> 33 << 32;
+
+	if (spot->location >> 32 << 32 == mark)
+		return (uint32_t)spot->location;
 
 	struct ps_function function = spot->function;
 	PS_AUTO_FREE char *name = function.name = ps_escape(function.name);
@@ -72,7 +83,11 @@ static size_t function_of(struct ps_merger *merger, struct ps_spot *spot, pid_t 
 		ps_escape(spot->file ? spot->file : function.file);
 
 	function.processes = PS_PROCESS_BIT(pid);
-	return spot->location = ps_merge_function(merger, &function);
+
+	const size_t position = ps_merge_function(merger, &function);
+
+	spot->location = position | mark;
+	return position;
 }
 
 /* The path of all frames but the innermost. */
@@ -152,6 +167,29 @@ static size_t read_stack(struct ps_ledger *ledger, struct ps_stacks *stacks, pid
 	return thread->frame_count ? add_stack(ledger, thread, pid, state, values) : PS_NOWHERE;
 }
 
+static void tell_timeline(struct ps_ledger *ledger, const struct ps_backtrace *thread, pid_t pid,
+			  bool is_new)
+{
+	struct ps_moment *moment = &ledger->moment;
+
+	if (!moment->pid)
+		*moment = (struct ps_moment){.pid = pid,
+					     .tid = thread->tid,
+					     .own_tid = ps_thread_own_id(pid, thread->tid)};
+	if (is_new) {
+		moment->fiber = thread->fiber;
+		moment->holds_lock = thread->activity == PS_ACTIVITY_RUNS ||
+				     thread->activity == PS_ACTIVITY_COLLECTS;
+		moment->part = thread->activity == PS_ACTIVITY_COLLECTS	    ? PS_PART_GC
+			       : ledger->state == PS_ON_CORE		    ? PS_PART_CPU
+			       : thread->activity == PS_ACTIVITY_WANTS_LOCK ? PS_PART_LOCK
+									    : PS_PART_BLOCKED;
+	}
+	moment->path = ledger->path;
+	moment->time_ns = ps_now_ns();
+	ps_timeline_add(ledger->timeline, moment);
+}
+
 void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t pid,
 		      struct ps_backtrace *thread, struct ps_tick *tick, struct ps_weight weight)
 {
@@ -182,11 +220,15 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 					     [PS_SAMPLES] = 1,
 					     [PS_CPU_SAMPLES] = state == PS_ON_CORE};
 
-	if (has_run || state != ledger->state || ledger->path == PS_NOWHERE)
+	const bool is_new = has_run || state != ledger->state || ledger->path == PS_NOWHERE;
+
+	if (is_new)
 		ledger->path = read_stack(ledger, stacks, pid, thread, state, values);
 	else
 		ps_recording_count(ledger->merger->recording, ledger->path, values);
 	ledger->state = state;
+	if (ledger->timeline && ledger->path != PS_NOWHERE)
+		tell_timeline(ledger, thread, pid, is_new);
 	if (state != PS_ON_CORE || ledger->path == PS_NOWHERE)
 		return;
 	while (weight.ticks--)

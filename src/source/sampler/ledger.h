@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/merge.h"
+#include "model/timeline.h"
 #include "source/sampler/activity.h"
 #include "source/sampler/ticker.h"
 #include "stack/stacks.h"
@@ -20,6 +20,8 @@ struct ps_ledger {
 	uint64_t paid_until_ns, paid_ns, ticks, period_ns;
 	uint64_t torn; /* samples since the last whole one */
 	bool was_seen;
+	struct ps_timeline *timeline; /* that hears of each sample, or NULL */
+	struct ps_moment moment;      /* the last */
 
 	/* The last stack, outermost first, which the next mostly repeats. */
 	struct ps_ledger_frame {
@@ -44,6 +46,9 @@ struct ps_weight {
 
 void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t pid,
 		      struct ps_backtrace *thread, struct ps_tick *tick, struct ps_weight weight);
+
+/* The recording is about to be replaced, so no position in it is used again. */
+void ps_ledger_forget(struct ps_ledger *ledger);
 
 /* Gives the samples so far their CPU time. */
 void ps_ledger_pay(struct ps_ledger *ledger);

@@ -80,10 +80,12 @@ static struct ps_ledger *ledger_of(struct ps_sampled *process, const struct ps_b
 	uint64_t key = thread->id * 0x9e3779b97f4a7c15 + (uint64_t)thread->tid;
 	struct ps_ledger *ledger = ps_table_get(&process->ledgers, key);
 
-	return ledger ? ledger
-		      : ps_table_put(&process->ledgers, key,
-				     ps_ledger_open(process->merger, process->label, process->pid,
-						    thread->tid));
+	if (!ledger) {
+		ledger = ps_ledger_open(process->merger, process->label, process->pid, thread->tid);
+		ledger->timeline = process->timeline;
+		ps_table_put(&process->ledgers, key, ledger);
+	}
+	return ledger;
 }
 
 /* A round samples every thread. HOLDER has had a sample at each tick, and the others have not. */
@@ -156,8 +158,8 @@ void ps_sampled_tick(struct ps_sampled *process, struct ps_tick *tick)
 		take_round(process, tick, holder);
 }
 
-void ps_sampled_pay(struct ps_sampled *process)
+void ps_sampled_pay(struct ps_sampled *process, bool forget)
 {
 	for (size_t i = 0; i < process->ledgers.count; i++)
-		ps_ledger_pay(process->ledgers.rows[i].value);
+		(forget ? ps_ledger_forget : ps_ledger_pay)(process->ledgers.rows[i].value);
 }

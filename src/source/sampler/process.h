@@ -10,8 +10,9 @@ struct ps_sampled {
 	struct ps_merger *merger;
 	pid_t pid;
 	char *label;
-	struct ps_stacks *stacks; /* NULL until its interpreter is ready */
-	struct ps_table ledgers;  /* by thread */
+	struct ps_timeline *timeline; /* or NULL */
+	struct ps_stacks *stacks;     /* NULL until its interpreter is ready */
+	struct ps_table ledgers;      /* by thread */
 
 	uint64_t next_try_ns, give_up_ns; /* for opening the stacks */
 	char *why;			  /* that has failed, or NULL */
@@ -37,4 +38,6 @@ bool ps_sampled_open(struct ps_sampled *process);
 void ps_sampled_reset(struct ps_sampled *process);
 
 void ps_sampled_tick(struct ps_sampled *process, struct ps_tick *tick);
-void ps_sampled_pay(struct ps_sampled *process);
+
+/* Gives the samples so far their CPU time. With FORGET, the recording is about to be replaced. */
+void ps_sampled_pay(struct ps_sampled *process, bool forget);

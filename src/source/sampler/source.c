@@ -13,6 +13,8 @@
 struct sampler {
 	struct ps_source source;
 	const struct ps_source_host *host;
+	struct ps_timeline *timeline; /* if there is one, only its calls are read */
+	size_t budget;
 	bool started;
 
 	/* The ticker's lock guards the rest. */
@@ -37,10 +39,33 @@ static void unlock(struct sampler *const *sampler)
 
 #define LOCKED PS_CLEANUP(unlock)
 
+static void pay(const struct sampler *sampler, bool forget)
+{
+	for (size_t i = 0; i < sampler->processes.count; i++)
+		ps_sampled_pay(sampler->processes.rows[i].value, forget);
+}
+
+/* Starts a new recording, with only the stacks that the timeline still needs. */
+static void renew(struct sampler *sampler)
+{
+	pay(sampler, true);
+
+	PS_AUTO_RECORDING struct ps_recording old = sampler->samples;
+
+	sampler->samples = (struct ps_recording){.kind = old.kind};
+	ps_merger_free(&sampler->merger);
+	sampler->merger = ps_merger_new(&sampler->samples, SIZE_MAX);
+	if (sampler->timeline)
+		ps_timeline_move(sampler->timeline, &old, &sampler->merger);
+	sampler->merger.budget = sampler->budget;
+}
+
 static void take_samples(struct ps_tick *tick, void *context)
 {
-	const struct sampler *sampler = context;
+	struct sampler *sampler = context;
 
+	if (sampler->timeline && sampler->merger.budget < sampler->budget / 4 * 3)
+		renew(sampler);
 	for (size_t i = 0; i < sampler->processes.count; i++)
 		ps_sampled_tick(sampler->processes.rows[i].value, tick);
 }
@@ -63,6 +88,7 @@ static enum ps_attach attach(struct ps_source *source, const struct ps_subject *
 	struct ps_sampled *process =
 		ps_sampled_new(&sampler->merger, subject->pid, sampler->started);
 
+	process->timeline = sampler->timeline;
 	if (!sampler->started && !ps_sampled_open(process)) {
 		*why = ps_strdup(process->why);
 		ps_sampled_free(process);
@@ -141,18 +167,35 @@ static void stop(struct ps_source *source)
 	ps_table_free(&sampler->processes, ps_sampled_free);
 }
 
-static void read_samples(struct ps_source *source, struct ps_merger *merger)
+static void add_samples(struct ps_source *source, struct ps_merger *merger, bool forget)
 {
 	LOCKED struct sampler *sampler = lock(source);
-	const struct ps_ticker *ticker = &sampler->ticker;
+	struct ps_ticker *ticker = &sampler->ticker;
 
-	for (size_t i = 0; i < sampler->processes.count; i++)
-		ps_sampled_pay(sampler->processes.rows[i].value);
-	ps_merge_recording(merger, &sampler->samples);
+	pay(sampler, false);
+	if (sampler->timeline)
+		ps_timeline_read(sampler->timeline, &sampler->samples, merger, forget);
+	else
+		ps_merge_recording(merger, &sampler->samples);
 	merger->recording->rate = ticker->rate;
-	if (ticker->missed * 100 >=
-	    (ticker->ticks + ticker->missed) * MISSED_TICKS_SAID_FROM_PERCENT)
+	/* The times of spans are the meter's, and miss nothing when a sample does. */
+	if (!sampler->timeline && ticker->missed * 100 >= (ticker->ticks + ticker->missed) *
+								  MISSED_TICKS_SAID_FROM_PERCENT)
 		ps_recording_lose(merger->recording, "missed_ticks", ticker->missed);
+	if (!forget)
+		return;
+	ticker->ticks = ticker->missed = 0;
+	renew(sampler);
+}
+
+static void read_samples(struct ps_source *source, struct ps_merger *merger)
+{
+	add_samples(source, merger, false);
+}
+
+static void take(struct ps_source *source, struct ps_merger *merger)
+{
+	add_samples(source, merger, true);
 }
 
 static void close_sampler(struct ps_source *source)
@@ -171,10 +214,12 @@ static struct ps_source *open_sampler(const struct ps_source_options *options,
 	struct sampler *sampler = ps_alloc(1, sizeof(*sampler));
 	size_t budget = (size_t)options->table_size * BUDGET_FOR_A_ROW;
 
-	*sampler =
-		(struct sampler){{.type = &ps_sampler_source}, host, .samples.kind = options->kind};
-	sampler->merger =
-		ps_merger_new(&sampler->samples, budget < LEAST_BUDGET ? LEAST_BUDGET : budget);
+	*sampler = (struct sampler){{.type = &ps_sampler_source},
+				    host,
+				    options->spans.timeline,
+				    budget < LEAST_BUDGET ? LEAST_BUDGET : budget,
+				    .samples.kind = options->kind};
+	sampler->merger = ps_merger_new(&sampler->samples, sampler->budget);
 	ps_ticker_init(&sampler->ticker, options->rate, take_samples, sampler);
 	return &sampler->source;
 }
@@ -192,4 +237,5 @@ const struct ps_source_type ps_sampler_source = {
 	.stop = stop,
 	.poll = poll_sampler,
 	.read = read_samples,
+	.take = take,
 };
