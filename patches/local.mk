@@ -1,11 +1,16 @@
 # build/patch-tree keeps this list.
 nobase_dist_pkgdata_DATA += \
+	patches/perl/5.32/churn.patch \
 	patches/perl/5.32/fix-loaded-file.patch \
+	patches/perl/5.32/memory.patch \
+	patches/perl/5.36/churn.patch \
 	patches/perl/5.36/exception.patch \
+	patches/perl/5.36/memory.patch \
 	patches/perl/5.36/provider.patch \
 	patches/perl/5.36/xs.patch \
 	patches/perl/5.40/exception.patch \
 	patches/perl/callbacks.patch \
+	patches/perl/churn.patch \
 	patches/perl/die.patch \
 	patches/perl/exception.patch \
 	patches/perl/fix-goto.patch \
@@ -15,6 +20,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/fix-phase-change.patch \
 	patches/perl/fix-sub-crash.patch \
 	patches/perl/load-done.patch \
+	patches/perl/memory.patch \
 	patches/perl/meter-exec.patch \
 	patches/perl/meter-syscall.patch \
 	patches/perl/op-entry.patch \
@@ -31,6 +37,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/2.7/cache-hooks.patch \
 	patches/ruby/2.7/cache-sites.patch \
 	patches/ruby/2.7/cache-target.patch \
+	patches/ruby/2.7/churn.patch \
 	patches/ruby/2.7/frame-order.patch \
 	patches/ruby/2.7/gem-without-openssl.patch \
 	patches/ruby/2.7/gvl-probes.patch \
@@ -47,6 +54,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/3.1/cache-clear.patch \
 	patches/ruby/3.1/cache-sites.patch \
 	patches/ruby/3.1/cache-target.patch \
+	patches/ruby/3.1/churn.patch \
 	patches/ruby/3.1/gvl-probes.patch \
 	patches/ruby/3.1/jit-entry.patch \
 	patches/ruby/3.1/memory.patch \
@@ -57,6 +65,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/3.1/yjit-guard.patch \
 	patches/ruby/3.3/abandoned-frames.patch \
 	patches/ruby/3.3/cache-target.patch \
+	patches/ruby/3.3/churn.patch \
 	patches/ruby/3.3/memory.patch \
 	patches/ruby/3.3/method-probes.patch \
 	patches/ruby/3.3/prism-probes.patch \
@@ -70,6 +79,7 @@ nobase_dist_pkgdata_DATA += \
 	patches/ruby/cache-sites.patch \
 	patches/ruby/cache-target.patch \
 	patches/ruby/cache-tracepoint.patch \
+	patches/ruby/churn.patch \
 	patches/ruby/gvl-probes.patch \
 	patches/ruby/jit-entry.patch \
 	patches/ruby/memory.patch \

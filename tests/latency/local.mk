@@ -15,7 +15,8 @@ check-trace-events: all
 
 # Needs the packages that docs/reference/latency.md names.
 bench-latency: all
-	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && $(AM_TESTS_ENVIRONMENT) \
-	$(PERL) $(top_srcdir)/bench/latency/compare "$$perl/bin/perl" "$$ruby/bin/ruby"
+	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && \
+	old=$$($(call meter_build,ruby@3.1)) && $(AM_TESTS_ENVIRONMENT) \
+	$(PERL) $(top_srcdir)/bench/latency/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby"
 
 .PHONY: bench-latency check-trace-events
