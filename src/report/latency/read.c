@@ -1,8 +1,5 @@
 #include "report/latency/read.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "meter/meter_format.h"
 #include "report/latency/findings.h"
 
@@ -41,15 +38,8 @@ static size_t read_span(struct ps_fields *fields, json_object *object,
 {
 	PS_CLEANUP(ps_function_free) struct ps_function function = {0};
 	json_object *histogram = ps_get(fields, object, "histogram", json_type_array, true);
-	PS_AUTO_FREE char *language = ps_get_text(fields, object, "language", true);
 
-	function.name = ps_get_text(fields, object, "name", true);
-	function.package = ps_get_text(fields, object, "package", true);
-	function.file = ps_get_text(fields, object, "file", true);
-	function.line = ps_get_line(fields, object);
-	function.language = strcasecmp(language, "ruby") == 0 ? PS_IN_RUBY : PS_IN_PERL;
-	function.native = ps_get_flag(fields, object, "native");
-	function.singleton = ps_get_flag(fields, object, "singleton");
+	ps_get_function(fields, object, &function);
 
 	const size_t position = ps_latency_span(recording, &function);
 	struct ps_span *span = &recording->latency->spans[position];
