@@ -3,7 +3,6 @@ nobase_dist_pkgdata_DATA += \
 	patches/perl/5.32/churn.patch \
 	patches/perl/5.32/fix-loaded-file.patch \
 	patches/perl/5.32/memory.patch \
-	patches/perl/5.36/churn.patch \
 	patches/perl/5.36/exception.patch \
 	patches/perl/5.36/memory.patch \
 	patches/perl/5.36/provider.patch \
