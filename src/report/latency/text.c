@@ -18,7 +18,18 @@ static double milliseconds(uint64_t ns)
 	return (double)ns / 1e6;
 }
 
-/* A row for each doubling. Any call at all gets a mark, since the rare ones are what is sought. */
+/* With at least three digits that are not leading zeroes. */
+static void write_time(FILE *out, int width, uint64_t ns)
+{
+	int decimals = 1;
+
+	for (uint64_t scaled = ns; scaled && scaled < 10000000 && decimals < 6; scaled *= 10)
+		decimals++;
+	fprintf(out, "%*.*f", width, decimals, milliseconds(ns));
+}
+
+/* A row for each doubling, or one for a gap. Any call at all gets a mark, since the rare ones are
+ * what is sought. */
 static void write_histogram(FILE *out, const struct ps_span *span)
 {
 	uint64_t rows[PS_BUCKETS / METER_STEPS] = {0}, most = 1;
@@ -34,9 +45,10 @@ static void write_histogram(FILE *out, const struct ps_span *span)
 	}
 	fprintf(out, "\n%12s %10s  %s\n", "UP TO ms", "CALLS", span->function.label);
 	for (size_t row = first; row < end; row++) {
-		fprintf(out, "%12.4f %10" PRIu64 "%s",
-			milliseconds(ps_bucket_limit_ns((row + 1) * METER_STEPS - 1)), rows[row],
-			rows[row] ? "  " : "");
+		if (!rows[row] && !rows[row + 1])
+			continue;
+		write_time(out, 12, ps_bucket_limit_ns((row + 1) * METER_STEPS - 1));
+		fprintf(out, " %10" PRIu64 "%s", rows[row], rows[row] ? "  " : "");
 		for (uint64_t marks = (rows[row] * BAR_WIDTH + most - 1) / most; marks--;)
 			fputc('#', out);
 		fputc('\n', out);
@@ -50,6 +62,7 @@ static bool is_shown(const struct ps_span *span, const struct ps_view *view)
 
 static void write_spans(FILE *out, const struct ps_latency *latency, const struct ps_view *view)
 {
+	static const double shares[] = {0.5, 0.9, 0.99};
 	PS_AUTO_FREE const struct ps_span **spans = ps_sorted_spans(latency, view);
 	const size_t most = view->top ? view->top : DEFAULT_ROWS;
 	size_t shown = 0, drawn = 0;
@@ -64,11 +77,11 @@ static void write_spans(FILE *out, const struct ps_latency *latency, const struc
 
 		PS_AUTO_FREE char *title = ps_function_title(&span->function);
 
-		fprintf(out, "%10" PRIu64 " %10.3f %10.3f %10.3f %10.3f  %s", span->calls,
-			milliseconds(ps_span_percentile_ns(span, 0.5)),
-			milliseconds(ps_span_percentile_ns(span, 0.9)),
-			milliseconds(ps_span_percentile_ns(span, 0.99)), milliseconds(span->max_ns),
-			title);
+		fprintf(out, "%10" PRIu64, span->calls);
+		for (size_t i = 0; i < PS_COUNT(shares); i++)
+			write_time(out, 11, ps_span_percentile_ns(span, shares[i]));
+		write_time(out, 11, span->max_ns);
+		fprintf(out, "  %s", title);
 		if (span->running)
 			fprintf(out, ", and %" PRIu64 " still running", span->running);
 		fputc('\n', out);
