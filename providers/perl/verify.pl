@@ -14,3 +14,10 @@ local @INC = sub { return \"1;\n" };
 leaf('text');
 eval { fail(); 1 } and exit 1;
 require Probesmith::Verify;
+
+# bless and object-free, method-cache-clear, regex-compile and eval-string.
+my $object = bless [], 'Sample';
+undef $object;
+push @Sample::ISA, 'main';
+'text' =~ /pattern $$/ and exit 1;
+eval 'leaf(1); 1' or exit 1;    ## no critic (ProhibitStringyEval)

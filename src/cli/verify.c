@@ -12,10 +12,14 @@
 #include "source/bpf/counters.h"
 #endif
 
+/* The workload's exit status if the probe that it is given needs a JIT, and there is none. */
+#define STATUS_NO_JIT 77
+
 struct verification {
 	const struct ps_interpreter *interpreter;
 	struct ps_workload workload;
 	struct ps_counters *counters; /* NULL if only presence can be checked */
+	const char **probe_argument;  /* among the workload's */
 	size_t required, optional, failed;
 };
 
@@ -56,6 +60,7 @@ static int check_firing(struct verification *verification, const struct ps_probe
 				(struct ps_uprobe){site->offset, site->semaphore_offset, counter};
 	}
 
+	*verification->probe_argument = probe->name;
 	if (ps_child_start(&child, ps_workload_exec, &verification->workload) < 0)
 		return -1;
 
@@ -63,7 +68,10 @@ static int check_firing(struct verification *verification, const struct ps_probe
 		ps_counters_run(verification->counters, interpreter->file, uprobes, count, &child);
 	uint64_t events = ps_counters_read(verification->counters, counter);
 
-	if (status > 0) {
+	if (status == STATUS_NO_JIT && probe->origin == PS_PROBE_OPTIONAL) {
+		report(verification, probe, "present, but cannot fire: this build has no YJIT");
+		verification->optional--;
+	} else if (status > 0) {
 		snprintf(text, sizeof(text), "was enabled when the workload failed with status %d",
 			 status);
 		reject(verification, probe, "FAILED", text);
@@ -94,7 +102,7 @@ static int check_probe(struct verification *verification, const struct ps_probe 
 	verification->required += !optional;
 	verification->optional += optional && present;
 	if (!present && optional)
-		report(verification, probe, "not checked: optional, and newer than this build");
+		report(verification, probe, "not checked: optional, and not in this build");
 	else if (!present)
 		reject(verification, probe, "MISSING", "is missing");
 	else if (!native && ps_interpreter_argument_count(interpreter, probe->name) <
@@ -151,7 +159,8 @@ static int check_with_tracing(struct verification *verification)
 		return ps_fail("%s is missing: verify needs the whole kit (make install)", script);
 	if (language->workload_option)
 		*argument++ = language->workload_option;
-	*argument = script;
+	*argument++ = script;
+	verification->probe_argument = argument;
 
 	verification->counters = ps_counters_new();
 

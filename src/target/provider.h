@@ -10,7 +10,7 @@ struct ps_probe {
 	enum {
 		PS_PROBE_UPSTREAM,
 		PS_PROBE_ADDED,
-		PS_PROBE_OPTIONAL,     /* ours too, but interpreters that 0.1.0 built lack it */
+		PS_PROBE_OPTIONAL,     /* ours too, but older builds and releases may lack it */
 		PS_PROBE_COMPILED_OUT, /* upstream defines it, but only debugging builds have it */
 	} origin;
 };
