@@ -16,6 +16,7 @@ meter_abridge(char *to, const char *text)
 {
     size_t used = 0;
 
+    text += strspn(text, " \t");
     while (*text && used < METER_SUBJECT_MAX) {
         const size_t blanks = *text <= ' ' ? strspn(text, " \t\r\n") : 0;
 
@@ -69,6 +70,25 @@ meter_churn_tally(struct meter_lane *lane, const struct meter_node *place,
     if (tally && meter_map_reserve(known))
         meter_put(known, key, tally);
     return tally;
+}
+
+/* Loading a large program has more stacks than the tables hold.  Once this is
+ * true, its events go to meter_churn_startup(), to leave room for the rest. */
+
+METER_INLINE int
+meter_churn_is_crowded(void)
+{
+    return METER_LOAD(meter.state->node_count) >= meter.ticket.nodes / 4;
+}
+
+/* A frame that tells the tracer that its callees are part of start-up. */
+
+METER_APART struct meter_node *
+meter_churn_startup(struct meter_lane *lane, const struct meter_node *caller)
+{
+    return meter_callee(
+        lane, caller,
+        meter_name(lane, METER_NO_FUNCTION, 0, "(start-up)", "", ""), 0);
 }
 
 /* A number that changes when the lane's tallies go: at a fork, and between two

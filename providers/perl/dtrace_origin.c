@@ -22,17 +22,20 @@ typedef struct {
     STRLEN len;
     U32 hash;
     const void *origin;
+    I32 origin_cxix;     /* the contexts above it only throw */
     dtrace_catcher next; /* what would catch it if it were thrown again */
     bool perl_rethrows;
 } dtrace_thrown;
 
+#if defined(USE_ITHREADS) && defined(__GNUC__)
+#  define DTRACE_PER_THREAD __thread
+#else
+#  define DTRACE_PER_THREAD
+#endif
+
 /* The last exception.  Destructors run while it is on its way, so those that
  * they throw have the second element. */
-#if defined(USE_ITHREADS) && defined(__GNUC__)
-static __thread dtrace_thrown dtrace_last_thrown[2];
-#else
-static dtrace_thrown dtrace_last_thrown[2];
-#endif
+static DTRACE_PER_THREAD dtrace_thrown dtrace_last_thrown[2];
 
 /* The innermost eval at or below context cxix of a stackinfo. */
 
@@ -168,18 +171,18 @@ S_dtrace_is_thrower(CV *cv, bool throws_reference)
                    || strEQ(name, "throw_exception") || strEQ(name, "raise")));
 }
 
-/* The statement that is throwing, or that called a thrower.  As in mess_sv()
- * and caller(), it may be one that was optimised away. */
+/* The statement that is throwing, or that called a thrower, and its context.
+ * As in mess_sv() and caller(), it may be one that was optimised away. */
 
 static const COP *
-S_dtrace_throwing_cop(pTHX_ bool throws_reference)
+S_dtrace_throwing_cop(pTHX_ bool throws_reference, I32 *context)
 {
     const COP *cop = PL_curcop, *closest;
     const OP *op = PL_op;
     bool op_is_next = FALSE;
     I32 cxix;
 
-    for (cxix = cxstack_ix; cxix >= 0; cxix--) {
+    for (*context = cxix = cxstack_ix; cxix >= 0; cxix--) {
         const PERL_CONTEXT *const cx = &cxstack[cxix];
 
         if (CxTYPE(cx) == CXt_EVAL)
@@ -192,6 +195,7 @@ S_dtrace_throwing_cop(pTHX_ bool throws_reference)
         cop = cx->blk_oldcop;
         op = cx->blk_sub.retop;
         op_is_next = TRUE;
+        *context = cxix - 1;
     }
     closest = cop ? closest_cop(cop, OpSIBLING(cop), op, op_is_next) : NULL;
     return closest ? closest : cop;
@@ -233,7 +237,8 @@ S_dtrace_origin(pTHX_ SV *exception)
         || (is_next && last->perl_rethrows))
         return NULL;
 
-    cop = S_dtrace_throwing_cop(aTHX_ cBOOL(SvROK(exception)));
+    cop = S_dtrace_throwing_cop(aTHX_ cBOOL(SvROK(exception)),
+                                &last->origin_cxix);
     if (is_next && cop != last->origin
         && last->referent == (SvROK(exception) ? SvRV(exception) : NULL)
         && last->hash == S_dtrace_hash_exception(aTHX_ exception, last->len)

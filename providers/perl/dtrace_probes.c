@@ -360,7 +360,7 @@ Perl_dtrace_die(pTHX_ SV *exception)
     if (DTRACE_IS_FOLDING)
         return;
 
-    if (PERL_EXCEPTION_ENABLED())
+    if (PERL_DTRACE_ORIGINS_WANTED())
         S_dtrace_note_thrown(aTHX_ exception);
     if (PERL_DIE_ENABLED()) {
         S_dtrace_copy_exception(aTHX_ buffers[0], exception);
@@ -372,6 +372,9 @@ Perl_dtrace_die(pTHX_ SV *exception)
     RESTORE_ERRNO;
 }
 
+static void S_dtrace_count_exception(pTHX_ const COP *origin,
+                                     const char *summary);
+
 void
 Perl_dtrace_exception(pTHX_ SV *exception)
 {
@@ -381,13 +384,17 @@ Perl_dtrace_exception(pTHX_ SV *exception)
     const COP *origin;
     dSAVE_ERRNO;
 
-    if (!DTRACE_IS_FOLDING && (origin = S_dtrace_origin(aTHX_ exception))) {
+    origin = DTRACE_IS_FOLDING ? NULL : S_dtrace_origin(aTHX_ exception);
+    if (origin)
+        S_dtrace_copy_summary(aTHX_ buffers[0], exception);
+    if (origin && PERL_EXCEPTION_ENABLED()) {
         const int line = (int)CopLINE(origin);
 
-        S_dtrace_copy_summary(aTHX_ buffers[0], exception);
         S_dtrace_copy_text(buffers[1], S_dtrace_pv_text(CopFILE(origin)));
         PERL_EXCEPTION(summary, file, line);
     }
+    if (PERL_DTRACE_CHURN_METERED())
+        S_dtrace_count_exception(aTHX_ origin, summary);
     RESTORE_ERRNO;
 }
 

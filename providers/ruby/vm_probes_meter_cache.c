@@ -19,6 +19,17 @@ probe_meter_caches_p(void)
     return VM_PROBE_METERED_P() && meter_wants(METER_CACHE);
 }
 
+/* Whether the tracer wants YJIT to keep running, and YJIT has hooks for that. */
+METER_INLINE bool
+probe_meter_keeps_jit_p(void)
+{
+#if RUBY_API_VERSION_CODE >= 30300 && USE_YJIT
+    return meter.ticket.flags & METER_KEEP_JIT && rb_yjit_enabled_p;
+#else
+    return false;
+#endif
+}
+
 /* Whether the meter alone is watching, and has done all that this lookup needs. */
 METER_INLINE bool
 probe_meter_shortcut(const struct rb_call_data *cd, const void *site, const VALUE *recv)
@@ -27,6 +38,7 @@ probe_meter_shortcut(const struct rb_call_data *cd, const void *site, const VALU
 
     if (rb_vm_probe_guards.any.cache != alone.any.cache) return false;
     if (!meter_wants(METER_CACHE)) return meter.job == METER_CALLS;
+    if (UNLIKELY(probe_meter_keeps_jit_p())) return false;
 #if RUBY_API_VERSION_MAJOR >= 3
     const VALUE klass = CLASS_OF(*recv);
     const struct rb_callcache *cc = cd->cc;
@@ -67,22 +79,17 @@ probe_meter_site_node(struct meter_lane *lane, const rb_execution_context_t *ec,
 {
     struct probe_place place;
 
-    probe_meter_note_jit();
+    if (!probe_meter_keeps_jit_p()) probe_meter_note_jit();
     probe_text_class(&place.klass, klass, true);
     probe_place_locate(&place, ec, lookup->mid);
     return meter_tally(lane, meter_name(lane, flags, place.line, place.method.ptr, place.klass.ptr,
                                         place.path.ptr));
 }
 
-/* SITE is what probe_meter_shortcut() will be given for this lookup, or NULL. */
-static void
-probe_meter_lookup(const rb_execution_context_t *ec, const struct probe_lookup *lookup,
-                   const struct rb_call_data *cd, const void *site, VALUE recv)
+METER_INLINE struct meter_node *
+probe_meter_count_lookup(struct meter_lane *lane, const rb_execution_context_t *ec,
+                         const struct probe_lookup *lookup, VALUE klass)
 {
-    struct meter_lane *lane = probe_meter_begin(ec, METER_CACHE);
-    if (!lane) return;
-
-    const VALUE klass = CLASS_OF(recv);
     const bool hit = probe_hit_p(lookup);
     const uint32_t flags = METER_RUBY | (hit ? 0 : lookup->reason << METER_REASON_SHIFT);
     const uint64_t key =
@@ -94,11 +101,35 @@ probe_meter_lookup(const rb_execution_context_t *ec, const struct probe_lookup *
         meter_remember(lane, key, node);
     }
     node->counts[hit ? METER_HITS : METER_MISSES]++;
+    return node;
+}
+
+static bool probe_starting_p(const rb_execution_context_t *ec);
+
+/* SITE is what probe_meter_shortcut() will be given for this lookup, or NULL. */
+static void
+probe_meter_lookup(const rb_execution_context_t *ec, const struct probe_lookup *lookup,
+                   const struct rb_call_data *cd, const void *site, VALUE recv)
+{
+    struct meter_lane *lane = probe_meter_begin(ec, METER_CACHE);
+    if (!lane) return;
+
+    /* Even with --yjit, Ruby loads RubyGems before it turns YJIT on. */
+    if (meter.ticket.flags & METER_KEEP_JIT &&
+        (probe_meter_keeps_jit_p() || probe_starting_p(ec))) {
+        meter_end(lane);
+        return;
+    }
+
+    const VALUE klass = CLASS_OF(recv);
+    struct meter_node *node = probe_meter_count_lookup(lane, ec, lookup, klass);
 #if RUBY_API_VERSION_MAJOR >= 3
     if (site) {
         meter_remember(lane, PROBE_METER_SHORTCUT(site, cd, klass),
                        probe_name_final_p(klass) ? node : NULL);
     }
+#else
+    (void)node;
 #endif
     meter_end(lane);
 }
