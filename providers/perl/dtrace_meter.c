@@ -289,6 +289,9 @@ S_meter_enter_slowly(pTHX_ CV *cv, I32 level)
     }
     else if (meter.job >= METER_SPANS)
         S_meter_do_chores(aTHX);
+    /* The call that has started the meter may be a span's. */
+    if (DTRACE_HAS_SPANS && !(level & 1))
+        S_span_sub_entry(aTHX_ cv);
 }
 
 METER_INLINE bool
@@ -418,12 +421,13 @@ Perl_dtrace_meter_xs(pTHX_ CV *cv, int flags)
     const PERL_SI *const si = PL_curstackinfo;
     const I32 level = DTRACE_XS_LEVEL(si->si_cxix);
 
+    if (!DTRACE_HAS_SPANS
+        && !S_meter_try_enter(aTHX_ S_meter_key(cv, TRUE), TRUE))
+        S_meter_enter_slowly(aTHX_ cv, level);
     if (DTRACE_HAS_SPANS) {
         S_span_xs(aTHX_ cv, flags);
         return;
     }
-    if (!S_meter_try_enter(aTHX_ S_meter_key(cv, TRUE), TRUE))
-        S_meter_enter_slowly(aTHX_ cv, level);
     if (UNLIKELY(PERL_DTRACE_XS_ENABLED()))
         Perl_dtrace_call_xs(aTHX_ cv, flags);
     else

@@ -229,6 +229,8 @@ void ps_latency_adopt(struct ps_recording *recording, struct ps_recording *from)
 	SWAP(path_count);
 	SWAP(texts);
 	SWAP(text_count);
+	SWAP(label_sets);
+	SWAP(label_set_count);
 	for (size_t i = 0; i < PS_METRICS; i++) {
 		SWAP(values[i]);
 		SWAP(totals[i]);

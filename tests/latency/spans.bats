@@ -101,8 +101,9 @@ ruby_ways() {
 	need_yjit
 	"$RUBY_BIN" -e 'exit RUBY_VERSION >= "3.3"' || skip 'an older YJIT has no dynamic dispatch to count'
 	start_target "$RUBY_BIN" --yjit-stats=quiet --yjit-call-threshold=2 -e 'STDOUT.sync = true
-		def leaf = 1; def request = Array.new(10) { leaf }; def serve = request
-		def round = (100.times { serve }; before = stats; 1000.times { serve }; stats - before)
+		def leaf = 1; def request = leaf + leaf; def serve = request
+		def repeat(count) = (serve while (count -= 1) >= 0)
+		def round = (repeat(100); before = stats; repeat(1000); stats - before)
 		def stats = RubyVM::YJIT.runtime_stats[:num_send_dynamic]
 		3.times { round }; puts "ready"; puts "round #{$.}: #{round}" while gets'
 	start_tracer latency -p "$TARGET" --span request -o r.json
