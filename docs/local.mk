@@ -6,7 +6,11 @@ nobase_dist_doc_DATA = \
 	LICENSE \
 	README.md \
 	docs/guides/building.md \
+	docs/guides/ci.md \
+	docs/guides/ci/orders.t \
+	docs/guides/ci/orders_test.rb \
 	docs/guides/containers.md \
+	docs/guides/continuous.md \
 	docs/guides/examples.md \
 	docs/guides/packaging-debian.md \
 	docs/guides/packaging.md \

@@ -9,13 +9,23 @@ static bool varies(const char *pattern)
 	return ps_rotation_has(pattern, 'n') || ps_rotation_has(pattern, 't');
 }
 
+int ps_periods_check_patterns(const struct ps_command *command,
+			      const struct ps_reporting *reporting)
+{
+	for (size_t i = 0; i < reporting->output_count; i++) {
+		const char *path = reporting->outputs[i].path, *fault = ps_rotation_fault(path);
+
+		if (fault)
+			return ps_usage_error(command, "-o %s %s", path, fault);
+	}
+	return 0;
+}
+
 static int check_name(const struct ps_command *command, const struct ps_periods *periods,
 		      const struct ps_output *output)
 {
-	const char *path = output->path, *fault = ps_rotation_fault(path);
+	const char *path = output->path;
 
-	if (fault)
-		return ps_usage_error(command, "-o %s %s", path, fault);
 	if (!varies(path) && periods->keep != 1 && !output->format->accumulates)
 		return ps_usage_error(
 			command,

@@ -21,7 +21,9 @@ struct ps_periods {
 	bool is_writing;
 };
 
-/* Checks the options against the outputs. Returns 0, or the exit status. */
+/* Both return 0, or the exit status. The second is for outputs that have their formats. */
+int ps_periods_check_patterns(const struct ps_command *command,
+			      const struct ps_reporting *reporting);
 int ps_periods_settle(const struct ps_command *command, struct ps_periods *periods,
 		      struct ps_reporting *reporting);
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/latency.h"
+#include "model/names.h"
 #include "model/sum.h"
 #include "report/comparison.h"
 #include "report/gather.h"
@@ -67,6 +69,23 @@ static int count_per(const struct ps_recording *recording, const char *path, con
 		       path, name);
 }
 
+static bool has_match(const struct ps_recording *recording, const struct ps_view *view)
+{
+	const struct ps_latency *latency = recording->latency;
+
+	for (size_t i = 0; i < recording->function_count; i++) {
+		PS_AUTO_FREE char *title = ps_function_title(&recording->functions[i]);
+
+		if (ps_view_matches(view, title, recording->functions[i].file))
+			return true;
+	}
+	for (size_t i = 0; latency && i < latency->span_count; i++)
+		if (ps_view_matches(view, latency->spans[i].function.label,
+				    latency->spans[i].function.file))
+			return true;
+	return false;
+}
+
 /* A recording is shown as it is, but an older tracer's names cannot be compared. */
 static int prepare_comparison(struct ps_recording *recording, const char *path,
 			      struct ps_recording *base, const char *base_path,
@@ -86,6 +105,11 @@ static int prepare_comparison(struct ps_recording *recording, const char *path,
 			       base->untimed ? base_path : path);
 	ps_recording_settle(base);
 	ps_recording_settle(recording);
+	if (view->is_gated && view->filter && !has_match(base, view) && !has_match(recording, view))
+		return ps_fail(
+			"no row matches --filter %s, so --fail-over would pass anything: check "
+			"its spelling",
+			view->filter);
 	if (view->per && (count_per(base, base_path, view->per, &view->calls_per[PS_BEFORE]) < 0 ||
 			  count_per(recording, path, view->per, &view->calls_per[PS_AFTER]) < 0))
 		return -1;
@@ -189,7 +213,7 @@ const struct ps_command ps_report_command = {
 	.help = "Makes a report from a recording, or from the sum of several of one kind. They may be\n"
 		"gzipped, and - is standard input.\n\n"
 		"  -o, --output FILE    write there, in the format that its name tells; may be repeated\n"
-		"      --format FORMAT  " PS_FORMAT_CHOICES "\n"
+		"      --format FORMAT  " PS_ALL_FORMAT_CHOICES "\n"
 		"      --base FILE      show what has changed since this recording; may be repeated\n"
 		"      --per NAME       compare the figures for each call of this function\n"
 		"      --fail-over PCT  exit with 3 if a row has grown by more than this percentage\n"

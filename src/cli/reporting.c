@@ -42,7 +42,7 @@ int ps_reporting_option(const struct ps_command *command, int option, char **arg
 		reporting->format = ps_format_named(optarg);
 		if (reporting->format)
 			return 0;
-		return ps_usage_error(command, "--format takes %s, not '%s'", PS_FORMAT_CHOICES,
+		return ps_usage_error(command, "--format takes %s, not '%s'", PS_ALL_FORMAT_CHOICES,
 				      optarg);
 	case PS_OPTION_SORT:
 		reporting->sort = optarg;
@@ -89,7 +89,7 @@ static int choose_format(const struct ps_command *command, enum ps_kind kind,
 	if (!output->format)
 		return ps_usage_error(command,
 				      "the name %s does not tell its format: add --format %s",
-				      output->path, PS_FORMAT_CHOICES);
+				      output->path, PS_ALL_FORMAT_CHOICES);
 	if (ps_kinds[kind].shape == PS_STREAM && output->format != ps_text_format &&
 	    output->format != ps_json_format)
 		return ps_usage_error(command, "flow writes text or json; for %s use calls",

@@ -239,6 +239,8 @@ int ps_trace_main(const struct ps_command *command, int argc, char **argv)
 		return ps_usage_error(command, "give one of -p PID%s and -- COMMAND",
 				      kinds_with(OPTION_BINARY) & PS_BIT(*kind) ? ", --binary FILE"
 										: "");
+	if (periods.every_ns && ps_periods_check_patterns(command, &reporting))
+		return PS_EXIT_USAGE;
 	status = ps_reporting_settle(command, *kind,
 				     session.command ? STDERR_FILENO : STDOUT_FILENO, &reporting);
 	if (!status)

@@ -56,8 +56,9 @@ struct ps_remarks ps_failures_of(const struct ps_comparison *comparison)
 		const struct ps_total_change *total = &comparison->totals[i];
 
 		if (total->fails)
-			add_failure(&failures, "(all)", total->name, total->values[PS_BEFORE],
-				    total->values[PS_AFTER], total->decimals);
+			add_failure(&failures, total->is_span ? "span" : "(all)", total->name,
+				    total->values[PS_BEFORE], total->values[PS_AFTER],
+				    total->decimals);
 	}
 	for (size_t i = 0; i < comparison->changes.count; i++) {
 		const struct ps_change *change = &comparison->changes.items[i];

@@ -65,7 +65,7 @@ static struct ps_total_change *add_total(struct ps_comparison *comparison, char 
 {
 	struct ps_total_change *total = PS_APPEND(comparison->totals, comparison->total_count);
 
-	*total = (struct ps_total_change){name, {before, after}, decimals, false};
+	*total = (struct ps_total_change){name, {before, after}, .decimals = decimals};
 	return total;
 }
 
@@ -134,10 +134,12 @@ static void add_span(struct ps_comparison *comparison, const struct ps_view *vie
 	for (size_t i = 0; old->calls && new->calls &&i < PS_COUNT(percentiles); i++) {
 		double share = percentiles[i] / 100.0, errors = comparison->sureness / M_SQRT2;
 		double before = bound(old, share, 0), after = bound(new, share, 0);
+		struct ps_total_change *total = add_total(
+			comparison, ps_format("%s p%d ms", new->function.label, percentiles[i]),
+			before / 1e6, after / 1e6, 3);
 
-		add_total(comparison, ps_format("%s p%d ms", new->function.label, percentiles[i]),
-			  before / 1e6, after / 1e6, 3)
-			->fails =
+		total->is_span = true;
+		total->fails =
 			is_over(view, after - before, before) &&
 			bound(new, share, -errors) > bound(old, share, errors) * BUCKET_WIDTH;
 	}

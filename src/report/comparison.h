@@ -8,7 +8,7 @@ struct ps_total_change {
 	char *name;
 	double values[2]; /* as text shows them */
 	int decimals;
-	bool fails;
+	bool fails, is_span;
 };
 
 struct ps_comparison {

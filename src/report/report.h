@@ -74,8 +74,9 @@ struct ps_format {
 
 extern const struct ps_format *const ps_text_format, *const ps_json_format;
 
-#define PS_FORMAT_CHOICES                                                                          \
-	"text, json, folded, pprof, html, speedscope, callgrind, trace, prom or markdown"
+#define PS_MOST_FORMATS "text, json, folded, pprof, html, speedscope, callgrind, trace"
+#define PS_FORMAT_CHOICES PS_MOST_FORMATS " or prom"
+#define PS_ALL_FORMAT_CHOICES PS_MOST_FORMATS ", prom or markdown"
 
 /* Calls the format's writer, on the part of the recording that the view asks for. */
 void ps_write(FILE *out, const struct ps_format *format, const struct ps_recording *recording,

@@ -40,12 +40,17 @@ need_pprof() {
 	grep -q '^#define HAVE_PPROF' "$TOP_BUILDDIR/config.h" || skip_or_fail 'built without pprof'
 }
 
-# visit RECORDING STEP...: prints what the steps say on its page; see browser.js. There is no network.
-visit() {
+# browse PAGE STEP...: prints what the steps say on the page; see browser.js. There is no network.
+browse() {
 	local offline=(unshare -n)
 	unshare -n true 2>/dev/null || offline=(unshare -rn)
+	HOME=$PWD timeout 600 "${offline[@]}" node "$TOP_SRCDIR/tests/cli/browser.js" "$1" "${WIDTH:-1200}" "${@:2}"
+}
+
+# visit RECORDING STEP...
+visit() {
 	"$PROBESMITH" report "$1" -o r.html 2>r.err || fail "$(<r.err)"
-	HOME=$PWD timeout 600 "${offline[@]}" node "$TOP_SRCDIR/tests/cli/browser.js" r.html "${WIDTH:-1200}" "${@:2}"
+	browse r.html "${@:2}"
 }
 
 # with_profile: two workers' samples, in r.json. Each is 10 ms of wall time, and of CPU unless it waits.

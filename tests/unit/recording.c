@@ -182,6 +182,40 @@ static void subtraction_undoes_a_merge(void **state)
 	}
 }
 
+/* The time of a running call may be read too high, and then be lower at the next reading. */
+static void periods_add_up_though_readings_dip(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 300; round++) {
+		PS_AUTO_RECORDING struct ps_recording last = {0};
+		uint64_t truth = 0, ended = 0, sum = 0;
+
+		for (int left = 8; left--;) {
+			PS_AUTO_RECORDING struct ps_recording period = {0};
+			PS_AUTO_RECORDING struct ps_recording taken = {0};
+			struct ps_recording now = {0};
+			PS_AUTO_MERGER struct ps_merger live = ps_merger_new(&now, SIZE_MAX);
+			PS_AUTO_MERGER struct ps_merger gone = ps_merger_new(&taken, SIZE_MAX);
+			uint64_t values[PS_METRICS] = {[PS_LIVE] = 7}, finished[PS_METRICS] = {0};
+
+			truth += left ? random_below(50) : 100;
+			values[PS_SELF_NS] = truth + (left ? random_below(100) : 0);
+			ended += finished[PS_SELF_NS] = random_below(10);
+			ps_recording_count(&now, ps_merge_root(&live, "runs"), values);
+			ps_recording_count(&taken, ps_merge_root(&gone, "ended"), finished);
+			ps_recording_lose(&now, "attach_gaps", 1);
+			ps_recording_lose(&now, "upstream_provider", 1);
+			ps_period_cut(&period, &taken, &now, &last);
+			assert_in_range(ps_value(&period, 0, PS_SELF_NS), 0, 200);
+			assert_int_equal(period.totals[PS_LIVE], 7);
+			assert_int_equal(ps_tally_get(&period.lost, "attach_gaps"), left == 7);
+			assert_int_equal(ps_tally_get(&period.lost, "upstream_provider"), 1);
+			sum += ps_value(&period, 0, PS_SELF_NS) + ps_value(&period, 1, PS_SELF_NS);
+		}
+		assert_int_equal(sum, truth + ended);
+	}
+}
+
 static void a_budget_loses_places_and_no_values(void **state)
 {
 	(void)state;
@@ -270,6 +304,7 @@ int main(void)
 		cmocka_unit_test(totals_count_each_path_once_in_any_order),
 		cmocka_unit_test(lines_and_labels_make_rows_of_their_own),
 		cmocka_unit_test(subtraction_undoes_a_merge),
+		cmocka_unit_test(periods_add_up_though_readings_dip),
 		cmocka_unit_test(a_budget_loses_places_and_no_values),
 		cmocka_unit_test(any_recording_reads_back_and_no_part_of_one),
 		cmocka_unit_test(damage_is_refused_or_harmless),
