@@ -2,7 +2,7 @@
 
 load ../cli/reports
 
-WORKERS=$TOP_SRCDIR/tests/periods/workers
+export WORKERS=$TOP_SRCDIR/tests/periods/workers
 
 # in_background COMMAND...: its id is in $!, and it does not outlive the test.
 in_background() {

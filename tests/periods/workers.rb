@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 # Forks two workers at a time, and goes on until the file "enough" exists. Prints how often leaf was called.
-def leaf = 1
+def leaf
+  1
+end
 
 def work
   1000.times { leaf }

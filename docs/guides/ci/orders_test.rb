@@ -4,7 +4,9 @@ require "minitest/autorun"
 
 # A stand-in for a database.
 module Database
-  def self.query(ids) = ids.map { |id| { id: id } }
+  def self.query(ids)
+    ids.map { |id| { id: id } }
+  end
 end
 
 # With N_PLUS_ONE set, the page asks the database once for each order.
