@@ -19,9 +19,10 @@
 #  define DTRACE_BUFFER_KEY(buffer)                                            \
     INT2PTR(const void *, PTR2UV(buffer) | (DTRACE_LARGE_STRING - 1))
 
-#  define DTRACE_NEW_BUFFER 1 /* a note's flag: it was made during the trace   \
-                               */
-#  define DTRACE_WAS_LARGE 1  /* a sample's flag */
+#  define DTRACE_NEW_BUFFER                                                    \
+    1                        /* a note's flag: it was made during the trace    \
+                              */
+#  define DTRACE_WAS_LARGE 1 /* a sample's flag */
 
 /* What one interpreter knows.  A note has the stack that last grew a large
  * value, and as its weight and bytes what that value had at first. */
@@ -205,7 +206,8 @@ S_memory_size(pTHX_ SV *sv)
     PAD *pad;
     Size_t i;
 
-    if (SvTYPE(sv) == SVt_PVCV && (pad = S_memory_pad(MUTABLE_CV(sv), 1))) {
+    if (SvTYPE(sv) == SVt_PVCV && (pad = S_memory_pad(MUTABLE_CV(sv), 1))
+        && PadMAX(pad) + 1 < DTRACE_LARGE_COUNT) {
         size = S_memory_size(aTHX_ MUTABLE_SV(pad));
         size.bytes += sizeof(PADLIST) + 2 * sizeof(PAD *);
     }

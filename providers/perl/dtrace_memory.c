@@ -192,12 +192,11 @@ S_memory_add(pTHX_ SV *sv, bool is_first, Size_t count)
     dtrace_memory *memory;
     struct meter_entry *entry;
 
-    /* A pad is part of its sub, and a stack owns nothing. */
-    if (!sv || sv == MUTABLE_SV(PL_comppad)
-        || (SvTYPE(sv) == SVt_PVAV && !AvREAL(sv))
+    /* A stack owns nothing, and a small pad is part of its sub. */
+    if (!sv || (SvTYPE(sv) == SVt_PVAV && !AvREAL(sv))
         || !(memory = S_memory_catch_up(aTHX_ & lane)))
         return;
-    if (is_first && !SvOBJECT(sv)) {
+    if (is_first && !SvOBJECT(sv) && sv != MUTABLE_SV(PL_comppad)) {
         if (UNLIKELY(entry = meter_find(&memory->samples, sv)))
             meter_bury(&memory->samples, entry, 0);
         if (!meter_skips(&memory->sampler))
@@ -257,8 +256,7 @@ S_memory_move(pTHX_ SV *sv, const char *buffer, STRLEN size)
 void
 Perl_dtrace_memory_buffer(pTHX_ SV *sv, const char *buffer, STRLEN size)
 {
-    if (size >= DTRACE_LARGE_STRING && SvTYPE(sv) <= SVt_PVMG
-        && SvTYPE(sv) != SVt_INVLIST)
+    if (size >= DTRACE_LARGE_STRING && SvTYPE(sv) <= SVt_PVMG)
         S_memory_move(aTHX_ sv, buffer, size);
 }
 
