@@ -90,7 +90,7 @@ static void add_call(struct image *image, const struct meter_call *call, uint64_
 		.span = &span->function,
 		.key = key,
 		.pid = reading->pid,
-		.own_tid = (pid_t)call->tid,
+		.own_tid = (pid_t)(call->tid & INT32_MAX),
 		.fiber = call->fiber,
 		.start_ns = call->start_ns,
 		.wall_ns = open_at_ns ? open_at_ns - call->start_ns : call->wall_ns,
