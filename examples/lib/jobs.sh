@@ -1,5 +1,7 @@
 # shellcheck shell=bash
 # The jobs. Nothing lists them: all is read from the scripts themselves.
+#
+# A job for both languages has two scripts for each tracer, named JOB.perl and JOB.ruby.
 
 # job_script JOB TRACER
 job_script() {
@@ -8,7 +10,15 @@ job_script() {
 }
 
 is_job() {
-	[[ $1 != */* && -f $(job_script "$1" bpftrace) ]]
+	[[ $1 != */* ]] && { [[ -f $(job_script "$1" bpftrace) ]] || is_for_both "$1"; }
+}
+
+is_for_both() {
+	[[ -f $(job_script "$1.perl" bpftrace) ]]
+}
+
+takes_limit() {
+	[[ $1 == slow-subs || $1 == slow-methods ]]
 }
 
 job_language() {
@@ -27,7 +37,7 @@ list_jobs() {
 		for script in "$KIT"/examples/bpftrace/*.bt; do
 			job=$(basename -- "$script" .bt)
 			[[ $(job_language "$job") != "$language" ]] ||
-				printf '  %-13s %s\n' "$job" "$(sed -n '2s/^ \* //p' "$script")"
+				printf '  %-14s %s\n' "${job%.*}" "$(sed -n '2s/^ \* //p' "$script")"
 		done | LC_ALL=C sort
 	done
 	printf '\nRun one with: probesmith example JOB -p PID, or JOB -- COMMAND...\n'

@@ -63,8 +63,10 @@ print_row() {
 }
 
 print_bpftrace_line() {
-	if [[ -n $ROW_FORMAT && $1 =~ ^@[a-z_]+\[(.*)\]:\ ([0-9]+)$ ]]; then
+	if [[ -n $ROW_FORMAT && $1 =~ ^@[a-z_]+\[(.*)\]:\ (-?[0-9]+)$ ]]; then
 		print_row "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}"
+	elif [[ $JOB == method-latency && $1 =~ ^@us\[(.*),\ ([#.]),\ (.*)\]:\ ?$ ]]; then
+		printf '%s%s%s\n' "${BASH_REMATCH[@]:1}"
 	elif [[ $1 =~ ^@us\[(.*)\]:\ ?$ ]]; then
 		printf '%s\n' "${BASH_REMATCH[1]/, /::}"
 	elif [[ $1 =~ ^Lost\ [0-9]+\ events$ ]]; then

@@ -130,6 +130,7 @@ run_session() {
 	[[ -n $PID ]] || check_command
 	choose_tracer
 	find_library
+	check_release
 	check_provider
 	check_privilege
 	[[ $TRACER != bpftrace ]] || prepare_bpftrace

@@ -73,16 +73,26 @@ command_interpreter() {
 	IFS= read -r -n 256 line <"$program" || true
 	[[ $line != '#!'* ]] || IFS=$' \t\r' read -r -a shebang <<<"${line:2}"
 	first_interpreter "$program" "${shebang[@]}" "${COMMAND[@]:1}" "$LANGUAGE_OF_JOB" ||
-		die "cannot tell which $LANGUAGE_OF_JOB '${COMMAND[0]}' will run" 'Name it with --interpreter.'
+		die "cannot tell which ${LANGUAGE_OF_JOB:-interpreter} '${COMMAND[0]}' will run" 'Name it with --interpreter.'
+}
+
+# settle_language PROVIDER
+settle_language() {
+	[[ -z $LANGUAGE_OF_JOB ]] || return 0
+	[[ -n $1 ]] || die "cannot tell whether the target runs Perl or Ruby" "Ask for $JOB.perl or $JOB.ruby."
+	JOB+=.$1 LANGUAGE_OF_JOB=$1
 }
 
 # Sets LIBRARY, and PROBES to its list of probes. Where DTrace is native it finds the probes by
-# itself, and both stay empty.
+# itself, and both stay empty. A JOB for both languages becomes the one for the target's.
 find_library() {
 	local provider
-	LIBRARY='' PROBES=''
-	LANGUAGE_OF_JOB=$(job_language "$JOB")
-	[[ $OSTYPE == linux* ]] || return 0
+	LIBRARY='' PROBES='' LANGUAGE_OF_JOB=''
+	is_for_both "$JOB" || LANGUAGE_OF_JOB=$(job_language "$JOB")
+	if [[ $OSTYPE != linux* ]]; then
+		settle_language ''
+		return
+	fi
 
 	if [[ -n $PID ]]; then
 		LIBRARY=$(probes --library -p "$PID") || exit 1
@@ -92,6 +102,7 @@ find_library() {
 	fi
 	PROBES=$(probes "$LIBRARY" 2>/dev/null) || true
 	provider=$(awk 'NR == 2 { print $1 }' <<<"$PROBES")
+	settle_language "$provider"
 	[[ ${provider:-$LANGUAGE_OF_JOB} == "$LANGUAGE_OF_JOB" ]] ||
 		die "$JOB is a job for ${LANGUAGE_OF_JOB^}, but the target runs ${provider^}" \
 			"'probesmith example' lists the jobs of each language."
@@ -99,6 +110,18 @@ find_library() {
 
 lacks_probe() {
 	[[ -n $PROBES ]] && ! awk -v name="$1" '$2 == name { found = 1 } END { exit !found }' <<<"$PROBES"
+}
+
+# Refuses a job whose probes only later releases and builds have.
+check_release() {
+	local release probe
+	release=$(job_header "$JOB" 'It needs \(.*\) or later\.')
+	[[ -n $release ]] || return 0
+	while read -r probe; do
+		! lacks_probe "${probe//__/-}" ||
+			die "$LIBRARY has no ${probe//__/-} probe" \
+				"${JOB%.*} needs $release or later, built by this probesmith: 'probesmith build $LANGUAGE_OF_JOB'."
+	done < <(sed -n 's/^usdt:.*:\([a-z_]*\),\{0,1\}$/\1/p' "$(job_script "$JOB" bpftrace)")
 }
 
 # Sets AT_RISK if the job arms upstream's probes for calls, which can crash a process.

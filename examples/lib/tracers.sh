@@ -62,6 +62,6 @@ exec_tracer() {
 	# A launcher that is killed must not leave its probes armed.
 	TETHER=()
 	! setpriv --pdeathsig TERM true 2>/dev/null || TETHER=(setpriv --pdeathsig TERM)
-	[[ $JOB != slow-subs ]] || arguments=("${LIMIT:-100}")
+	! takes_limit "$JOB" || arguments=("${LIMIT:-100}")
 	"exec_$TRACER" "$WORK/${script##*/}" "${arguments[@]}"
 }

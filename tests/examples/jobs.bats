@@ -19,7 +19,9 @@ check_job() {
 	"$BATS_TEST_DIRNAME/check-report" "$2" "$BATS_TEST_TMPDIR/report"
 }
 
+@test "churn, in Perl" { check_job perl churn.perl; }
 @test "dies" { check_job perl dies; }
+@test "live-objects, in Perl" { check_job perl live-objects.perl; }
 @test "load-time" { check_job perl load-time; }
 @test "page-faults" { check_job perl page-faults; }
 @test "slow-subs" { check_job perl slow-subs; }
@@ -32,7 +34,12 @@ check_job() {
 @test "cache-clears" { check_job ruby cache-clears; }
 @test "cache-misses" { check_job ruby cache-misses; }
 @test "cache-rate" { check_job ruby cache-rate; }
+@test "churn, in Ruby" { check_job ruby churn.ruby; }
 @test "gc-pauses" { check_job ruby gc-pauses; }
+@test "gvl-waits" { check_job ruby gvl-waits; }
+@test "live-objects, in Ruby" { check_job ruby live-objects.ruby; }
 @test "method-flow" { check_job ruby method-flow; }
+@test "method-latency" { check_job ruby method-latency; }
 @test "method-time" { check_job ruby method-time; }
 @test "methods" { check_job ruby methods; }
+@test "slow-methods" { check_job ruby slow-methods; }

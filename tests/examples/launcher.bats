@@ -17,7 +17,7 @@ path_without() {
 	run -0 "$PROBESMITH" example
 	for script in "$TOP_SRCDIR"/examples/{bpftrace,dtrace,systemtap}/*; do
 		job=${script##*/}
-		[[ $output =~ $'\n  '${job%.*}\ +[A-Z][^$'\n']*\? ]] || fail "not listed: $job"
+		[[ $output =~ $'\n  '${job%%.*}\ +[A-Z][^$'\n']*\? ]] || fail "not listed: $job"
 	done
 	for job in "$TOP_SRCDIR"/examples/bpftrace/*.bt; do
 		job=$(basename "$job" .bt)
@@ -45,7 +45,9 @@ path_without() {
 		subs perl|put -- before a command
 		subs --|no command after --
 		-p 1|name a job
-		subs --limit 5 -p 1|for slow-subs only
+		subs --limit 5 -p 1|for slow-subs and slow-methods only
+		churn|ask for churn.perl or churn.ruby
+		subs.perl|unknown job
 		slow-subs --limit 1.5 -p 1|whole number
 		subs -d 0 -p 1|-d takes seconds
 		subs --duration=1m -p 1|-d takes seconds
@@ -101,6 +103,25 @@ path_without() {
 	chmod +x 'my scrïpt'
 	PATH=${PERL_BIN%/*}:$PATH "$PROBESMITH" example SUBS -o 'the report' -- './my scrïpt'
 	assert_contains "$(<'the report')" "$(row 5 counted './my scrïpt')"
+}
+
+@test "a job for both languages takes the command's, or says that it cannot tell" {
+	need_bpftrace
+	run -0 "$PROBESMITH" example churn -- env "$PERL_BIN" -e 'eval "$_" for 1 .. 3'
+	assert_contains "$output" '3 -e:1 eval'
+	run -1 "$PROBESMITH" example churn.ruby -- "$PERL_BIN" -e 'mkdir "ran"'
+	assert_contains "$output" 'a job for Ruby, but the target runs Perl'
+	run -1 "$PROBESMITH" example churn -- mkdir ran
+	assert_contains "$output" "cannot tell which interpreter 'mkdir' will run" --interpreter
+	[[ ! -e ran ]]
+}
+
+@test 'a job is refused if the interpreter is too old for its probes' {
+	need_bpftrace
+	LC_ALL=C sed 's/object__free/object__gone/g' "$("$PROBESMITH" probes --library "$PERL_BIN")" >libperl.so
+	run -1 "$PROBESMITH" example live-objects --interpreter ./libperl.so -- mkdir ran
+	assert_contains "$output" 'has no object-free probe' 'needs Perl 5.36 or later'
+	[[ ! -e ran ]]
 }
 
 @test 'a static interpreter is traced from its start' {

@@ -63,7 +63,7 @@ all_options() {
 	offers 'words minor major' faults --sort m
 	offers 'words major minor misses' report --sort m
 	offers 'words bpftrace dtrace systemtap' example subs -t ''
-	offers 'words slow-subs' example slow
+	offers 'words slow-subs' example slow-s
 	offers 'words ruby@2.7.4' build ruby@2
 	offers directories build perl --prefix ''
 	offers files calls -o ''

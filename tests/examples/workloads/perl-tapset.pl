@@ -9,3 +9,9 @@ syswrite STDOUT, "ready\n";
 sysread STDIN, my $go, 1;
 eval { check() };
 require App;
+my $object = bless [], 'Order';
+undef $object;
+push @Order::ISA, 'main';
+my $word = 'fresh';
+$go =~ /$word/;
+eval '1 + 1';    ## no critic (ProhibitStringyEval)

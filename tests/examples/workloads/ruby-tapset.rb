@@ -23,4 +23,9 @@ RubyVM::InstructionSequence.compile('1', 'parsed')
 text.to_sym
 GC.start
 $stdout.sync = [text, { text => 1 }, String.new]
+Refusal.const_set(:LIMIT, 1)
+Regexp.new(text)
+Refusal.class_eval('LIMIT', __FILE__, __LINE__)
+Array.new(200) { Comparable.to_s }
+Thread.new { Thread.pass }.join
 exit!(0)
