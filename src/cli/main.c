@@ -57,10 +57,13 @@ static void print_commands(FILE *out)
 {
 	fputs("Usage: probesmith COMMAND [ARGUMENTS]\n"
 	      "       probesmith --help | --version\n\n"
-	      "Builds Perl and Ruby with probes, and traces them.\n\nCommands:\n",
+	      "Builds Perl and Ruby with probes, and traces them.\n\nBuilding:\n",
 	      out);
-	for (size_t i = 0; i < PS_COUNT(commands); i++)
+	for (size_t i = 0; i < PS_COUNT(commands); i++) {
+		if (commands[i] == &ps_profile_command)
+			fputs("\nAsking about a program:\n", out);
 		fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+	}
 	fputs("\nSee `probesmith COMMAND --help`, or probesmith(1).\n", out);
 }
 

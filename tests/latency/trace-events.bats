@@ -11,11 +11,11 @@ load latency
 	run -0 node --input-type=module -e '
 		import { readFileSync } from "node:fs";
 		globalThis.DOMRect = class {};
-		const { TraceModel } = await import("@paulirish/trace_engine");
-		const model = TraceModel.Model.createWithAllHandlers();
-		await model.parse(JSON.parse(readFileSync("r.trace.json")).traceEvents);
+		const { Processor } = await import("@paulirish/trace_engine");
+		const model = Processor.TraceProcessor.createWithAllHandlers();
+		await model.parse(JSON.parse(readFileSync("r.trace.json")).traceEvents, {});
 		const path = (node) => [node.entry.name, ...node.children.slice(0, 1).flatMap(path)];
-		for (const { threads } of model.parsedTrace().Renderer.processes.values())
+		for (const { threads } of model.parsedTrace.Renderer.processes.values())
 			for (const { name, tree } of threads.values()) console.log(`${name}: ${path([...tree.roots][0]).join(" > ")}`);'
 	assert_contains "$output" ': Shop#call > waiting for the GVL' 'Shop#call > Shop#starve' 'neighbour: ' 'Shop#hog'
 }
