@@ -1,4 +1,5 @@
 nobase_dist_pkgdata_DATA += \
+	providers/perl/dtrace_calls.c \
 	providers/perl/dtrace_census.c \
 	providers/perl/dtrace_churn.c \
 	providers/perl/dtrace_churn.h \

@@ -7,9 +7,9 @@
  */
 
 #if VM_PROBE_HAS_JOBS
-#define METER_JOBS 0x783
+#define METER_JOBS 0x783 /* also METER_KEEP_JIT, METER_SPANS, METER_MEMORY and METER_CHURN */
 #else
-#define METER_JOBS 3
+#define METER_JOBS 3 /* METER_CALLS and METER_CACHE */
 #endif
 #define METER_IS_LOUD(job) ((job) == METER_CALLS || ((job) == METER_CACHE && !probe_jit_kept_p()))
 #define METER_REASON_NAMES probe_reason_names
