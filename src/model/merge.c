@@ -256,6 +256,21 @@ void ps_merge_remarks(struct ps_merger *merger, const struct ps_recording *other
 	ps_merge_recording(merger, &remarks);
 }
 
+void ps_merger_renew(struct ps_merger *merger)
+{
+	struct ps_recording *recording = merger->recording;
+	PS_AUTO_RECORDING struct ps_recording apart = *recording;
+
+	ps_merger_free(merger);
+	*recording = (struct ps_recording){0};
+	ps_recording_copy_heading(recording, &apart);
+	ps_merge_recording(merger, &apart);
+	recording->listing = apart.listing;
+	recording->listing_count = apart.listing_count;
+	apart.listing = NULL;
+	apart.listing_count = 0;
+}
+
 static int by_cpu(const void *left_item, const void *right_item)
 {
 	const struct ps_silent_thread *left = left_item, *right = right_item;
@@ -275,17 +290,9 @@ void ps_recording_settle(struct ps_recording *recording)
 	}
 	ps_sort(recording->silent_threads, recording->silent_thread_count,
 		sizeof(*recording->silent_threads), by_cpu);
-	if (!ps_rename_generated(recording))
-		return;
+	if (ps_rename_generated(recording)) {
+		PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
 
-	PS_AUTO_RECORDING struct ps_recording apart = *recording;
-	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
-
-	*recording = (struct ps_recording){0};
-	ps_recording_copy_heading(recording, &apart);
-	ps_merge_recording(&merger, &apart);
-	recording->listing = apart.listing;
-	recording->listing_count = apart.listing_count;
-	apart.listing = NULL;
-	apart.listing_count = 0;
+		ps_merger_renew(&merger);
+	}
 }

@@ -55,6 +55,9 @@ void ps_merge_recording(struct ps_merger *merger, const struct ps_recording *oth
 /* Starts an empty recording with the heading and remarks of another, and none of its rows. */
 void ps_merge_remarks(struct ps_merger *merger, const struct ps_recording *other);
 
+/* After something else has changed its recording. Rows that have come to be alike are joined. */
+void ps_merger_renew(struct ps_merger *merger);
+
 /* Leaves what has happened since an earlier snapshot. Neither may have been settled. */
 void ps_subtract_recording(struct ps_merger *merger, const struct ps_recording *earlier);
 

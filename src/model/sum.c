@@ -25,7 +25,8 @@ char *ps_kind_title(const struct ps_recording *recording)
 	bool keeps_jit = ps_tally_get(&recording->notes, "jit_kept");
 
 	return ps_format("%s%s%s", ps_kinds[recording->kind].name,
-			 recording->global_cache ? " --global" : "", keeps_jit ? " --keep-jit" : "");
+			 recording->global_cache ? " --global" : "",
+			 keeps_jit ? " --keep-jit" : "");
 }
 
 static bool is_new(struct ps_index *seen, uint64_t key)
@@ -92,9 +93,9 @@ static void add_quotes(struct ps_sum *sum, const struct ps_recording *part)
 	for (size_t i = 0; i < part->listing_count && result->listing_count < MAX_LISTING; i++) {
 		const struct ps_source_line *line = &part->listing[i];
 
-		if (line->code &&
-		    is_new(&sum->listed,
-			   ps_hash_text(ps_hash(sum->merger.seed, (uint64_t)line->line), line->file)))
+		if (line->code && is_new(&sum->listed, ps_hash_text(ps_hash(sum->merger.seed,
+									    (uint64_t)line->line),
+								    line->file)))
 			*PS_APPEND(result->listing, result->listing_count) =
 				(struct ps_source_line){ps_strdup(line->file), line->line,
 							ps_strdup(line->code)};
@@ -116,8 +117,8 @@ static void bound_silent_threads(struct ps_recording *result, size_t old_count)
 		if (match == old_count && result->silent_thread_count <= MAX_SILENT_THREADS)
 			continue;
 
-		size_t gone = match == old_count && threads[least].cpu_ns < threads[i].cpu_ns ? least
-											      : i;
+		size_t gone =
+			match == old_count && threads[least].cpu_ns < threads[i].cpu_ns ? least : i;
 
 		if (match < old_count)
 			threads[match].cpu_ns += threads[i].cpu_ns;
@@ -139,6 +140,10 @@ static void merge(struct ps_sum *sum, struct ps_recording *part)
 	}
 	ps_merge_recording(&sum->merger, part);
 	bound_silent_threads(result, silent);
+	if (result->latency) {
+		ps_latency_prune(result);
+		ps_merger_renew(&sum->merger);
+	}
 }
 
 void ps_sum_add(struct ps_sum *sum, struct ps_recording *part)

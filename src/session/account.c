@@ -4,6 +4,7 @@
 
 #include "model/code.h"
 #include "model/fold.h"
+#include "model/latency.h"
 #include "model/period.h"
 
 static void read_all(struct ps_account *account, struct ps_recording *recording)
@@ -15,16 +16,6 @@ static void read_all(struct ps_account *account, struct ps_recording *recording)
 	ps_recording_lose(recording, "process_events", roster->family->overflows);
 	ps_recording_lose(recording, "unwatched_execs", roster->family->unwatched);
 	ps_observer_read(account->observer, recording);
-}
-
-/* Each source has kept that within a budget of its own. */
-static void take_all(const struct ps_catalog *catalog, struct ps_recording *recording)
-{
-	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(recording, SIZE_MAX);
-
-	for (size_t i = 0; i < catalog->source_count; i++)
-		if (catalog->sources[i]->type->take)
-			catalog->sources[i]->type->take(catalog->sources[i], &merger);
 }
 
 /* Otherwise standard error has told of them. */
@@ -64,8 +55,10 @@ static void look_at_processes(struct ps_account *account, struct ps_recording *p
 
 static void drop_idle_paths(struct ps_recording *period)
 {
-	if (period->kind == PS_KIND_LATENCY)
+	if (period->kind == PS_KIND_LATENCY) {
+		ps_latency_prune(period);
 		return;
+	}
 
 	PS_AUTO_RECORDING struct ps_recording whole = *period;
 
@@ -81,7 +74,7 @@ void ps_account_cut(struct ps_account *account, struct ps_recording *period)
 	struct ps_recording now = {.kind = period->kind, .untimed = period->untimed};
 	uint64_t killed = count_killed(roster);
 
-	take_all(roster->catalog, &taken);
+	ps_catalog_take(roster->catalog, &taken);
 	read_all(account, &now);
 	ps_period_cut(period, &taken, &now, &account->last);
 	ps_recording_note(period, "killed", killed - account->killed);

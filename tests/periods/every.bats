@@ -49,6 +49,34 @@ counts_add_up() {
 	assert_equal "$("$PROBESMITH" report r-*.gz --format json | jq '[.sites[] | select(.method == "leaf") | .hits + .misses] | add')" "$(<made)"
 }
 
+@test "latency's periods hold every span once, in JSON and in a histogram" {
+	need_perl && need_program promtool
+	start_trace latency --span main::work --keep 2 --every 0.1 -o 'r-%n.json' -o r.prom -- "$PERL_BIN" "$WORKERS.pl"
+	wait_until exists r-000006.json
+	end_trace
+	local spans=$(($(<made) / 1000))
+	"$PROBESMITH" report r-*.json -o all.json
+	assert_equal "$(jq -c '[.spans[0].calls, [.slowest[].wall_ns]]' all.json)" \
+		"$(jq -sc "[$spans, ([.[].slowest[].wall_ns] | sort | reverse)[:2]]" r-*.json)"
+	promtool check metrics <r.prom
+	assert_equal "$(awk '/le="(0.01|\+Inf)"/ { print $NF }' r.prom | xargs)" "0 $spans"
+	jq '.spans[0] |= (.histogram[][0] *= 3 | .max_ns *= 3 | .histogram[][1] *= 100)' all.json >slow.json
+	jq '.spans[0].histogram[][1] *= 100' all.json >base.json
+	run -3 "$PROBESMITH" report slow.json --base base.json --fail-over 100
+	assert_contains "$output" 'span: main::work p50 ms'
+	run -0 "$PROBESMITH" report base.json --base slow.json --fail-over 0
+}
+
+@test "churn's periods hold every event once" {
+	need_perl
+	start_trace churn --every 0.1 -o 'r-%n.json' -o r.prom -- "$PERL_BIN" -e '
+		until (-e "enough") { eval "1" for 1 .. 10; $made += 10; select undef, undef, undef, 0.01 } print $made'
+	wait_until exists r-000006.json
+	end_trace
+	assert_equal "$(jq -s '[.[].sites[] | select(.kind == "eval").count] | add' r-*.json)" "$(<made)"
+	assert_equal "$(awk '/^probesmith_churn_events_total.*kind="eval"/ { print $NF }' r.prom)" "$(<made)"
+}
+
 @test "a profile's period has its own samples, and quotes its source" {
 	need_perl
 	echo 'sub one { select undef, undef, undef, 0.01 until -e "turn" }

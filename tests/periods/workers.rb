@@ -11,7 +11,7 @@ def work
 end
 
 rounds = 0
-until rounds.positive? && File.exist?("enough")
+until rounds.positive? && File.exist?('enough')
   rounds += 1
   2.times { fork { 3.times { work } } }
   work
