@@ -27,12 +27,12 @@ def allocate(count)
   count.times { |i| [i] }
 end
 
-# Each of the first five classes has 100,000 objects, which are kept, among twenty times as many.
+# Each of five classes has 100,000 objects, which are kept, among garbage.
 def mixture
   classes = Array.new(5) { |i| Object.const_set("Counted#{i}", Class.new) }
   100_000.times do
     classes.each { |klass| KEPT << klass.new }
-    allocate(20)
+    allocate(rand(41)) # a fixed number could keep step with a fixed interval
   end
   3.times { GC.start }
 end
