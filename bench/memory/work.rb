@@ -40,7 +40,7 @@ end
 workload, peer = ARGV
 case workload
 when 'real'
-  ARGV.replace(['4'])
+  ARGV.replace(['12'])
   require 'rdoc'
   puts(cpu_seconds { under(peer) { load File.expand_path('../ruby/rdoc.rb', __dir__) } })
 when 'loop'

@@ -9,7 +9,7 @@
 #define METER_MEMORY_COUNT(tally, meaning) METER_COUNT(tally, SAMPLES, meaning)
 
 #define METER_LONGEST_RUN 100
-#define METER_SAMPLE_NS   100000 /* the pace at which runs start to lengthen */
+#define METER_SAMPLE_NS   500000 /* the pace at which runs start to lengthen */
 #define METER_BURST       4096   /* samples that may come sooner than that */
 #define METER_RUN_STEP    16     /* and so many more lengthen a run by one */
 

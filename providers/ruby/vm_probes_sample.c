@@ -79,6 +79,24 @@ probe_memory_here(struct meter_lane *lane)
     return place;
 }
 
+static struct meter_tally *
+probe_site_tally(struct meter_lane *lane, const struct meter_node *place, VALUE obj)
+{
+    const bool plain = !RB_TYPE_P(obj, T_IMEMO) && !RB_TYPE_P(obj, T_ICLASS) &&
+                       !RB_TYPE_P(obj, T_CLASS) && !RB_TYPE_P(obj, T_MODULE) && RBASIC_CLASS(obj);
+    const uint64_t key = plain ? probe_meter_mix_class((uintptr_t)place, RBASIC_CLASS(obj)) : 0;
+    struct meter_tally *tally = key ? meter_recall(lane, key) : NULL;
+
+    if (!tally) {
+        struct probe_text klass;
+
+        probe_text_class_of(&klass, obj);
+        tally = meter_tally_at(lane, place, "", klass.ptr, "");
+        if (key) meter_remember(lane, key, tally);
+    }
+    return tally;
+}
+
 METER_APART void
 probe_meter_sample(struct meter_sampler *sampler, VALUE obj)
 {
@@ -88,14 +106,10 @@ probe_meter_sample(struct meter_sampler *sampler, VALUE obj)
     struct meter_lane *const lane = probe_memory_begin();
     if (lane) {
         const struct meter_node *const place = probe_memory_here(lane);
-        struct probe_text klass;
+        struct meter_entry *const sample = meter_sample(
+            &PROBE_MEMORY->samples, sampler, (const void *)obj, probe_site_tally(lane, place, obj),
+            meter_draw(sampler), METER_YOUNG, rb_gc_obj_slot_size(obj));
 
-        probe_text_class_of(&klass, obj);
-
-        struct meter_entry *const sample =
-            meter_sample(&PROBE_MEMORY->samples, sampler, (const void *)obj,
-                         meter_tally_at(lane, place, "", klass.ptr, ""), meter_draw(sampler),
-                         METER_YOUNG, rb_gc_obj_slot_size(obj));
         if (sample) sample->place = place;
         meter_end(lane);
     }
