@@ -17,7 +17,6 @@ probesmith_SOURCES = \
 
 if HAVE_METER
 nobase_dist_pkgdata_DATA += systemd/probesmith@.service
-src_libprobesmith_la_SOURCES += src/session/account.c src/session/account.h
 probesmith_SOURCES += src/cli/courier.c src/cli/courier.h src/cli/periods.c src/cli/periods.h \
 	src/cli/run.c src/cli/run.h src/cli/wishes.c src/cli/wishes.h src/cli/spans.def
 endif

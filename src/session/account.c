@@ -76,6 +76,7 @@ void ps_account_cut(struct ps_account *account, struct ps_recording *period)
 
 	ps_catalog_take(roster->catalog, &taken);
 	read_all(account, &now);
+	ps_observer_forget(account->observer);
 	ps_period_cut(period, &taken, &now, &account->last);
 	ps_recording_note(period, "killed", killed - account->killed);
 	account->killed = killed;

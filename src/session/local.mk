@@ -1,5 +1,6 @@
 if HAVE_METER
 src_libprobesmith_la_SOURCES += \
+	src/session/account.c src/session/account.h \
 	src/session/catalog.c src/session/catalog.h \
 	src/session/observer.c src/session/observer.h \
 	src/session/pair.c src/session/pair.h \

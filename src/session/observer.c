@@ -150,6 +150,19 @@ void ps_observer_read(const struct ps_observer *observer, struct ps_recording *r
 	ps_recording_note(recording, "jit_stood_aside", observer->saw_jit && !is_noted);
 }
 
+void ps_observer_forget(struct ps_observer *observer)
+{
+	struct ps_table *threads = &observer->threads;
+
+	for (size_t i = threads->count; i--;) {
+		const struct thread *thread = threads->rows[i].value;
+
+		if (is_silent(thread) &&
+		    !ps_thread_cpu_ns(thread->pid, (pid_t)threads->rows[i].key))
+			free_thread(ps_table_take(threads, threads->rows[i].key));
+	}
+}
+
 void ps_observer_free(struct ps_observer *observer)
 {
 	ps_table_free(&observer->threads, free_thread);

@@ -19,4 +19,7 @@ void ps_observer_start(struct ps_observer *observer);
 /* Does nothing until it is time, unless this is the LAST look. */
 void ps_observer_look(struct ps_observer *observer, bool last);
 void ps_observer_read(const struct ps_observer *observer, struct ps_recording *recording);
+
+/* Drops the silent threads that have ended, once a period has told of them. */
+void ps_observer_forget(struct ps_observer *observer);
 void ps_observer_free(struct ps_observer *observer);

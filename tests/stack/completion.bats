@@ -55,7 +55,7 @@ all_options() {
 }
 
 @test "values are offered by their kind" {
-	offers 'words text json folded pprof html speedscope callgrind' calls --format ''
+	offers 'words text json folded pprof html speedscope callgrind trace prom' calls --format ''
 	offers 'words cpu wall' profile --clock ''
 	offers 'words function line thread' report --by ''
 	offers 'words text json' stack --format ''
