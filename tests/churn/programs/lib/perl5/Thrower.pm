@@ -1,0 +1,11 @@
+package Thrower;
+
+use strict;
+use warnings;
+use Carp;
+
+sub refuse {
+    croak 'refused';
+}
+
+1;
