@@ -2,29 +2,59 @@
 
 # Every way in and out of a method. Each span_ method is called 100 times for each way that is listed.
 module Mixin
-  def span_mixed = 1
+  def span_mixed
+    1
+  end
 end
 
+# Its method is reached by super.
 class Base
-  def span_inherited = 1
+  def span_inherited
+    1
+  end
 end
 
+# The spans, and their callers.
 class Ways < Base
   include Mixin
   attr_reader :span_attribute
 
-  def self.span_single = 1
-  def span_inherited = super + 1
-  def span_plain(*, **) = 1
-  def span_raises = raise('out')
-  def span_throws = throw(:out)
-  def span_yields = yield
-  def span_deep(depth) = depth.zero? ? 0 : span_deep(depth - 1) + 1
-  def span_fiber = Fiber.yield
+  def self.span_single
+    1
+  end
+
+  def span_inherited
+    super + 1
+  end
+
+  def span_plain(*, **)
+    1
+  end
+
+  def span_raises
+    raise('out')
+  end
+
+  def span_throws
+    throw(:out)
+  end
+
+  def span_yields
+    yield
+  end
+
+  def span_deep(depth)
+    depth.zero? ? 0 : span_deep(depth - 1) + 1
+  end
+
+  def span_fiber
+    Fiber.yield
+  end
+
   define_method(:span_defined) { |number| number }
 
   def calls
-    [span_plain, span_plain(*[1, 2], key: 1), send(:span_plain), method(:span_plain).call, [self].map(&:span_plain),
+    [span_plain, span_plain(*(1..2), key: 1), send(:span_plain), method(:span_plain).call, [self].map(&:span_plain),
      span_mixed, span_inherited, span_attribute, span_defined(3), Ways.span_single, span_deep(9)]
   end
 
@@ -40,5 +70,9 @@ end
 
 ways = Ways.new
 p Array.new(100) { [ways.calls, ways.exits] }.uniq
-Ways.class_eval { def span_later = 1 }
+Ways.class_eval do
+  def span_later
+    1
+  end
+end
 Array.new(4) { Thread.new { 25.times { ways.span_later } } }.each(&:join)
