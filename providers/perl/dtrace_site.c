@@ -95,7 +95,7 @@ S_meter_here(pTHX_ struct meter_lane *lane, const COP *cop)
     struct meter_node *node = lane->tables.root;
     const PERL_SI *si = PL_curstackinfo;
     dtrace_place place, inner;
-    SSize_t skipped = -4 * METER_DEEPEST; /* a frame has several contexts */
+    SSize_t skipped = -4L * METER_DEEPEST; /* a frame has several contexts */
 
     for (; si; si = si->si_prev) {
         skipped += si->si_cxix + 1;
