@@ -178,7 +178,6 @@ static int run_report(const struct ps_command *command, int argc, char **argv)
 	};
 	PS_AUTO_REPORTING struct ps_reporting reporting = {0};
 	PS_AUTO_FREE char **bases = NULL;
-	PS_AUTO_FREE char *per = NULL;
 	size_t base_count = 0;
 
 	for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
@@ -198,8 +197,10 @@ static int run_report(const struct ps_command *command, int argc, char **argv)
 	if (!base_count && (reporting.view.per || reporting.view.is_gated))
 		return ps_usage_error(command, "%s is for a comparison: add --base FILE",
 				      reporting.view.per ? "--per" : "--fail-over");
-	if (reporting.view.per)
-		reporting.view.per = per = ps_escape(reporting.view.per);
+
+	PS_AUTO_FREE char *per = reporting.view.per ? ps_escape(reporting.view.per) : NULL;
+
+	reporting.view.per = per;
 	return report(command, (struct files){argv + optind, (size_t)(argc - optind)},
 		      (struct files){bases, base_count}, &reporting);
 }

@@ -2,11 +2,52 @@
 
 #include <string.h>
 
+#include "model/hash.h"
 #include "model/merge.h"
 
 static bool is_negative(uint64_t value)
 {
 	return value > INT64_MAX;
+}
+
+static uint64_t site_of(const struct ps_recording *period, size_t path, uint64_t seed)
+{
+	struct ps_path site = period->paths[path];
+
+	site.label_set = ps_label_number(period, &site, PS_CLASS);
+	return ps_hash_path(seed, &site);
+}
+
+/* A row of hits gets a reason with its first miss, so what the old row had is now in another. */
+static void follow_relabelled(struct ps_recording *period, enum ps_metric metric, uint64_t seed)
+{
+	PS_CLEANUP(ps_index_free) struct ps_index debtors = {0};
+	uint64_t *values = period->values[metric];
+
+	for (size_t i = 0; values && i < period->path_count; i++) {
+		if (!is_negative(values[i]))
+			continue;
+
+		size_t first = ps_index_find(&debtors, site_of(period, i, seed));
+
+		if (first == PS_NOWHERE) {
+			ps_index_add(&debtors, site_of(period, i, seed), i);
+		} else {
+			values[first] += values[i];
+			values[i] = 0;
+		}
+	}
+	for (size_t i = 0; debtors.count && i < period->path_count; i++) {
+		size_t debtor = ps_index_find(&debtors, site_of(period, i, seed));
+
+		if (debtor == PS_NOWHERE || debtor == i)
+			continue;
+
+		uint64_t paid = values[i] < -values[debtor] ? values[i] : -values[debtor];
+
+		values[i] -= paid;
+		values[debtor] += paid;
+	}
 }
 
 /*
@@ -84,8 +125,11 @@ void ps_period_cut(struct ps_recording *period, const struct ps_recording *taken
 	ps_merge_recording(&merger, now);
 	ps_merge_recording(&merger, taken);
 	ps_subtract_recording(&merger, last);
-	for (size_t metric = 0; metric < PS_METRICS; metric++)
+	for (size_t metric = 0; metric < PS_METRICS; metric++) {
+		if (ps_kinds[period->kind].shape == PS_SITES)
+			follow_relabelled(period, metric, merger.seed);
 		carry_debts(period, now, metric);
+	}
 	settle_losses(period, last);
 	subtract_threads(period, last);
 	ps_recording_free(last);

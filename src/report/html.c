@@ -136,9 +136,12 @@ void ps_write_changes_html(FILE *out, const struct ps_recording *recording,
 
 	add_remarks(&remarks, view->base, "the base is ", true);
 	add_remarks(&remarks, recording, "", true);
+
+	size_t losses = remarks.count;
+
 	add_remarks(&remarks, view->base, "the base has a ", false);
 	add_remarks(&remarks, recording, "", false);
-	open_page(out, recording, &remarks, view->base->lost.count + recording->lost.count);
+	open_page(out, recording, &remarks, losses);
 	fputs("<script id=\"comparison\" type=\"application/json\">\n", out);
 	ps_write_comparison(out, &comparison, view, MOST_CHANGED_ROWS);
 	fputs("</script>\n<script id=\"difference\" type=\"application/json\">\n", out);

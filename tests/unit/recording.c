@@ -216,6 +216,30 @@ static void periods_add_up_though_readings_dip(void **state)
 	}
 }
 
+static void hits_are_counted_once_though_their_row_gets_a_reason(void **state)
+{
+	PS_AUTO_RECORDING struct ps_recording last = {0};
+
+	(void)state;
+	for (uint64_t misses = 0; misses < 3; misses++) {
+		PS_AUTO_RECORDING struct ps_recording period = {.kind = PS_KIND_CACHE};
+		struct ps_recording now = {.kind = PS_KIND_CACHE};
+		PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&now, SIZE_MAX);
+		struct ps_event event = {"area", "app.rb", 3, .labels[PS_CLASS] = "A"};
+
+		event.labels[PS_REASON] = misses ? "cold" : NULL;
+		event.values[PS_HITS] = 10 * (misses + 1);
+		event.values[PS_MISSES] = misses;
+		ps_merge_event(&merger, &event);
+		ps_period_cut(&period, &(struct ps_recording){0}, &now, &last);
+
+		PS_AUTO_ROWS struct ps_rows sites = ps_rows_main(&period, PS_BY_NAME);
+
+		assert_int_equal(period.totals[PS_HITS], 10);
+		assert_int_equal(sites.items[0].own[PS_HITS], 10);
+	}
+}
+
 static void a_budget_loses_places_and_no_values(void **state)
 {
 	(void)state;
@@ -305,6 +329,7 @@ int main(void)
 		cmocka_unit_test(lines_and_labels_make_rows_of_their_own),
 		cmocka_unit_test(subtraction_undoes_a_merge),
 		cmocka_unit_test(periods_add_up_though_readings_dip),
+		cmocka_unit_test(hits_are_counted_once_though_their_row_gets_a_reason),
 		cmocka_unit_test(a_budget_loses_places_and_no_values),
 		cmocka_unit_test(any_recording_reads_back_and_no_part_of_one),
 		cmocka_unit_test(damage_is_refused_or_harmless),
