@@ -22,6 +22,7 @@ nobase_dist_doc_DATA = \
 	docs/guides/tutorial/templates/catalogue.html.ep \
 	docs/guides/tutorial/views/shop/catalogue.html.erb \
 	docs/internals/developing.md \
+	docs/internals/memory-sampling.md \
 	docs/internals/meter-protocol.md \
 	docs/internals/testing.md \
 	docs/reference/churn.md \
