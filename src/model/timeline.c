@@ -114,7 +114,7 @@ void ps_timeline_add(struct ps_timeline *timeline, const struct ps_moment *momen
 		last->samples++;
 		return;
 	}
-	if (lane->count == HISTORY) {
+	if (last && lane->count == HISTORY) {
 		lane->count -= HISTORY / 4;
 		memmove(lane->runs, lane->runs + HISTORY / 4, lane->count * sizeof(*lane->runs));
 	}

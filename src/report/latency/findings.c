@@ -30,7 +30,7 @@ static void count(struct tally *tally, struct ps_finding finding)
 
 	if (!finding.function || !finding.time_ns)
 		return;
-	if (at == PS_NOWHERE) {
+	if (at >= tally->count) {
 		ps_index_add(&tally->index, key, tally->count);
 		*PS_APPEND(tally->items, tally->count) = finding;
 	} else {
