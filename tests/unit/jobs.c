@@ -86,6 +86,8 @@ static void a_sound_slice_adds_up(void **state)
 	read_slice(PS_KIND_CHURN, &churn);
 	assert_int_equal(latency.lost.count + churn.lost.count, 0);
 	assert_int_equal(churn.totals[PS_EVENTS], 2);
+	if (!latency.latency)
+		abort();
 	assert_int_equal(latency.latency->spans[0].running, 1);
 	assert_int_equal(ps_span_percentile_ns(latency.latency->spans, 0.5), 100);
 	assert_memory_equal(latency.latency->slowest[0].parts, ((uint64_t[]){60, 0, 10, 30}),
