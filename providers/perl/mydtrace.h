@@ -16,7 +16,7 @@
         || defined(PERL_IN_PP_HOT_C) || defined(PERL_IN_PP_SORT_C)             \
         || defined(PERL_IN_PP_SYS_C) || defined(PERL_IN_RUN_C)                 \
         || defined(PERL_IN_UTIL_C) || defined(PERL_IN_AV_C)                    \
-        || defined(PERL_IN_HV_C) || defined(PERL_IN_MRO_CORE_C)                \
+        || defined(PERL_IN_HV_C) || defined(PERL_IN_MRO_C)                     \
         || defined(PERL_IN_PAD_C) || defined(PERL_IN_PP_C)                     \
         || defined(PERL_IN_SV_C) || defined(PERL_IN_CLASS_C)                   \
         || defined(PERL_IN_OP_C) || defined(PERL_IN_SCOPE_C))
