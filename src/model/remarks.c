@@ -30,6 +30,8 @@ static const char *const losses[][2] = {
 	 "subs or methods matched and were not timed, since a process has room for 256"},
 	{"no_census", "processes made no call when they were asked what is alive, so their figures "
 		      "are older and they name no holders"},
+	{"no_last_census", "processes were killed, or called exec or _exit, so their growth and "
+			   "holders are missing or older"},
 	{"census_memory", "processes lacked the memory to finish the search for growth or holders"},
 	{"torn_samples", "samples changed while they were read, and were dropped"},
 	{"missed_ticks", "samples were not taken, since the rate could not be held; lower --rate"},

@@ -137,3 +137,10 @@ load memory
 	wait_until grep -q 'free Last' events
 	assert_equal "$(grep Point events | sort)" "bless Point point.pl 2 $output"$'\n'"free Point $output"
 }
+
+@test "a process that cannot say what has grown makes the result inexact, and system() does not" {
+	record_perl memory 'our @kept = map { [$_] } 1 .. 1000; exec "true"'
+	expect '[.lost, (.sites[0] | .class, .live >= 1000)]' '[{"no_last_census":1},"ARRAY",true]'
+	record_perl memory 'our @kept = map { [$_] } 1 .. 1000; system "true"; my $said = `echo`'
+	expect_metered
+}

@@ -90,6 +90,8 @@ static void retire(struct ps_census *census, struct ps_pool *pool, size_t positi
 	const struct ps_slice *slice = pool->slices[position];
 
 	read_slice(slice, *reading, &census->merger);
+	ps_recording_lose(&census->ended, "no_last_census",
+			  !census->is_stopping && ps_slice_lacks_last_census(slice));
 	if (ps_table_get(&census->slices, (uint64_t)slice->owner.pid) == slice)
 		ps_table_take(&census->slices, (uint64_t)slice->owner.pid);
 	ps_pool_free_slice(pool, position);
@@ -238,6 +240,7 @@ void ps_census_stop(struct ps_census *census)
 
 	const struct ps_image_reading reading = reading_now(census);
 
+	census->is_stopping = true;
 	for (size_t i = 0; i < census->pool_count; i++)
 		ps_pool_stop(census->pools[i]);
 	while (census->pool_count)

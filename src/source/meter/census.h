@@ -24,7 +24,7 @@ struct ps_census {
 	uint64_t next_round_ns, next_search_ns;
 	struct ps_recording ended;
 	struct ps_merger merger; /* of that */
-	bool said_refusal;
+	bool said_refusal, is_stopping;
 };
 
 /* Takes in the memory that came with a letter. */

@@ -176,6 +176,17 @@ void ps_pool_count_silent(const struct ps_pool *pool, uint64_t *deaf, uint64_t *
 	}
 }
 
+bool ps_slice_lacks_last_census(const struct ps_slice *slice)
+{
+	struct meter_header header;
+
+	if (!(slice->pool->first.flags & METER_MEMORY) || slice->unwanted)
+		return false;
+	ps_copy_bytes(slice->pool->first.fd, &header, sizeof(header),
+		      slice->owner.offset + METER_HEADER_AT);
+	return header.size > METER_GRAIN && header.answered != UINT64_MAX;
+}
+
 struct ps_extent ps_slice_extent(const struct ps_slice *slice)
 {
 	struct ps_extent extent = slice->pool->first;

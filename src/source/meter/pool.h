@@ -47,6 +47,9 @@ void ps_pool_begin_period(struct ps_pool *pool);
 void ps_pool_ask(struct ps_pool *pool);
 void ps_pool_count_silent(const struct ps_pool *pool, uint64_t *deaf, uint64_t *busy);
 
+/* Of a process that has gone: whether it counted memory, and did not say what it had at the end. */
+bool ps_slice_lacks_last_census(const struct ps_slice *slice);
+
 struct ps_extent ps_slice_extent(const struct ps_slice *slice);
 bool ps_slice_has_kept_more(struct ps_slice *slice);
 bool ps_slice_saw_thread(const struct ps_slice *slice, pid_t tid);
