@@ -11,6 +11,8 @@ struct probe_memory {
     struct meter_table sizes;    /* of the containers that were there at first */
     struct meter_table notes;    /* of large buffers: the place, and as weight the GC's count */
     struct meter_table findings; /* of the last census */
+    struct meter_table code;     /* the iseqs that the lane has shortcuts for */
+    uint64_t epoch;              /* rises when one of those goes */
     const struct meter_node *growing;
     size_t gc_count, first_gc_count;
     uint64_t first_gc_ns;
@@ -34,12 +36,20 @@ static bool probe_memory_stale;
 #define PROBE_MEMORY ((struct probe_memory *)meter.state->own)
 
 static void
+probe_forget_code(struct probe_memory *memory)
+{
+    meter_empty(&memory->code);
+    memory->epoch++;
+}
+
+static void
 probe_memory_forget(struct probe_memory *memory)
 {
     while (memory->samples.count) {
         meter_bury(&memory->samples, memory->samples.entries, 0);
     }
     meter_empty(&memory->sizes);
+    probe_forget_code(memory);
     meter_lose(METER_LOST_CENSUS);
 }
 
@@ -67,16 +77,42 @@ probe_memory_begin(void)
     return lane;
 }
 
+static const char *
+probe_memory_locate(struct meter_lane *lane, const void *frame, int32_t *line)
+{
+    const rb_control_frame_t *cfp = frame;
+
+    if (VM_FRAME_RUBYFRAME_P(cfp) && !meter_entry_for(&PROBE_MEMORY->code, cfp->iseq)) {
+        probe_forget_code(PROBE_MEMORY);
+    }
+    return probe_meter_locate(lane, frame, line);
+}
+
+/*
+ * As probe_meter_here(), whose shortcuts all lapse when any iseq is freed.  In a program that calls
+ * eval that is at every collection, and naming the frames again would be most of the cost.
+ */
 static const struct meter_node *
 probe_memory_here(struct meter_lane *lane)
 {
     const rb_execution_context_t *ec = GET_EC();
-    if (!ec->cfp) return lane->tables.root;
+    const uint64_t epoch = meter_mix(1, PROBE_MEMORY->epoch);
+    const struct meter_node *node = lane->tables.root;
+    if (!ec->cfp) return node;
 
     const VALUE *const pc = probe_mend_pc(ec->cfp);
-    const struct meter_node *const place = probe_meter_here(lane, ec);
+    const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec);
+    if (cfp - ec->cfp > METER_DEEPEST) {
+        cfp = ec->cfp + METER_DEEPEST;
+        node = meter_root(lane, "(other callers)");
+    }
+    while (cfp-- > ec->cfp) {
+        const uint64_t key = probe_meter_frame_key(cfp, epoch);
+
+        if (key) node = meter_step(lane, node, key, probe_memory_locate, cfp);
+    }
     ec->cfp->pc = pc;
-    return place;
+    return node;
 }
 
 static struct meter_tally *
@@ -274,6 +310,9 @@ probe_meter_marked(bool major, int (*marked_p)(VALUE))
 
         if (!marked_p((VALUE)size->address)) meter_remove(&memory->sizes, size);
     }
+    for (uint32_t at = 0; at < memory->code.count; at++) {
+        if (!marked_p((VALUE)memory->code.entries[at].address)) probe_forget_code(memory);
+    }
     memory->gc_count = rb_gc_count();
     probe_count_collections(lane, memory);
     meter_end(lane);
@@ -298,6 +337,7 @@ probe_meter_moved(void)
 
     probe_follow_moves(&PROBE_MEMORY->samples);
     probe_follow_moves(&PROBE_MEMORY->sizes);
+    probe_forget_code(PROBE_MEMORY);
     meter_end(lane);
 }
 

@@ -175,6 +175,11 @@ assert_leak() {
 	assert_equal "$(jq -c .lost r.json)" '{}'
 }
 
+@test "code that takes the address of freed code has its own line" {
+	attach cases.rb evals
+	assert_equal "$(jq -c '[.sites[] | select(.class == "Kept") | .line] | sort == [range(1; 51)]' r.json)" true
+}
+
 @test "a collection at every allocation does no harm" {
 	attach cases.rb stress --holders
 	assert_equal "$(jq -c '[.holders[0].path, .holders[0].bytes > 100000, .lost]' r.json)" '["KEPT",true,{}]'

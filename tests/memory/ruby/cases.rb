@@ -72,6 +72,12 @@ CASES = {
     KEPT.concat(Array.new(3) { Ractor.new { churn(130_000, []) } }.map(&:take))
     collect
   end,
+  'evals' => lambda do
+    (1..50).each do |line|
+      eval('KEPT << Kept.new(0)', nil, 'evaluated', line) # rubocop:disable Style/EvalWithLocation
+      GC.start
+    end
+  end,
   'collections' => lambda do
     GC.disable
     7.times { GC.start }
