@@ -38,9 +38,10 @@ struct ps_slow_call {
 	uint64_t pid, tid;
 	uint64_t began_us; /* since 1970 */
 	uint64_t wall_ns, parts[PS_PARTS];
-	bool is_running;   /* the trace ended first */
-	bool is_estimated; /* the split rests on samples */
-	char *key;	   /* or NULL */
+	uint64_t queued_ns; /* of the blocked part, what samples saw spent waiting for a core */
+	bool is_running;    /* the trace ended first */
+	bool is_estimated;  /* the split rests on samples */
+	char *key;	    /* or NULL */
 	struct ps_wait {
 		uint64_t start_ns, duration_ns; /* from the start of the call */
 	} waits[PS_WAITS]; /* the longest of those for the lock, in their order */

@@ -12,12 +12,17 @@
 #define IDLE_LANE_NS 10000000000ULL
 #define MOST_OTHER_STRETCHES 2000
 
-/* Samples in a row that were alike. */
+/* What a sample saw: one of the parts, or this kind of the blocked one. */
+enum {
+	QUEUED = PS_PARTS,
+	SIGHTS
+};
+
+/* Samples in a row with the same stack. */
 struct run {
 	uint64_t first_ns, last_ns, fiber;
 	size_t path;
-	uint32_t samples;
-	uint8_t part;
+	uint32_t samples, saw[SIGHTS];
 	bool holds_lock;
 };
 
@@ -108,18 +113,22 @@ void ps_timeline_add(struct ps_timeline *timeline, const struct ps_moment *momen
 
 	struct run *last = lane->count ? &lane->runs[lane->count - 1] : NULL;
 
-	if (last && last->path == moment->path && last->fiber == moment->fiber &&
-	    last->holds_lock == moment->holds_lock) {
-		last->last_ns = now;
-		last->samples++;
-		return;
+	if (!last || last->path != moment->path || last->fiber != moment->fiber ||
+	    last->holds_lock != moment->holds_lock) {
+		if (last && lane->count == HISTORY) {
+			lane->count -= HISTORY / 4;
+			memmove(lane->runs, lane->runs + HISTORY / 4,
+				lane->count * sizeof(*lane->runs));
+		}
+		last = PS_APPEND(lane->runs, lane->count);
+		*last = (struct run){.first_ns = now,
+				     .fiber = moment->fiber,
+				     .path = moment->path,
+				     .holds_lock = moment->holds_lock};
 	}
-	if (last && lane->count == HISTORY) {
-		lane->count -= HISTORY / 4;
-		memmove(lane->runs, lane->runs + HISTORY / 4, lane->count * sizeof(*lane->runs));
-	}
-	*PS_APPEND(lane->runs, lane->count) = (struct run){
-		now, now, moment->fiber, moment->path, 1, moment->part, moment->holds_lock};
+	last->last_ns = now;
+	last->samples++;
+	last->saw[moment->is_queued ? QUEUED : (int)moment->part]++;
 }
 
 static bool is_own(const struct lane *lane, const struct run *run,
@@ -158,7 +167,8 @@ static void cut_lane(const struct lane *lane, const struct ps_timed_call *timed,
 			run->path,	     1 + (uint32_t)(share * (run->samples - 1)),
 			(uint32_t)lane->tid, own,
 			run->holds_lock};
-		seen[run->part] += own ? to - from : 0;
+		for (size_t i = 0; own && i < SIGHTS; i++)
+			seen[i] += (uint64_t)((double)(to - from) * run->saw[i] / run->samples);
 	}
 }
 
@@ -178,6 +188,7 @@ static void split(struct ps_slow_call *call, const struct ps_timed_call *timed,
 	left -= parts[PS_PART_LOCK] = MIN(lock, left);
 	left -= parts[PS_PART_CPU] = MIN(cpu - MIN(timed->gc_ns, cpu), left);
 	parts[PS_PART_BLOCKED] = left;
+	call->queued_ns = MIN(seen[QUEUED], left);
 }
 
 static int by_start(const void *left, const void *right)
@@ -195,7 +206,7 @@ static struct ps_slow_call cut(const struct ps_timeline *timeline,
 				    .wall_ns = timed->wall_ns,
 				    .is_running = timed->is_running,
 				    .key = timed->key ? ps_strdup(timed->key) : NULL};
-	uint64_t seen[PS_PARTS] = {0};
+	uint64_t seen[SIGHTS] = {0};
 
 	for (int own = 2; own--;) {
 		for (size_t i = 0; i < timeline->lanes.count; i++) {

@@ -18,6 +18,7 @@ struct ps_moment {
 	size_t path; /* in the sampler's recording */
 	enum ps_part part;
 	bool holds_lock;
+	bool is_queued; /* it could run, and waits for a core */
 };
 
 void ps_timeline_add(struct ps_timeline *timeline, const struct ps_moment *moment);

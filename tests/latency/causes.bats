@@ -57,12 +57,26 @@ expect_own_cpu() {
 @test "a sleep, in Perl" {
 	plant pl nap
 	expect '.slowest[0] | [cause, .hottest, .line]' "[\"blocked_ns\",\"Shop::nap\",$(line_of "$PROGRAM" 'sleep 1')]"
+	expect '.slowest[0] | .queued_ns < .blocked_ns / 2' true
 }
 
 @test "a hot loop, in Perl" {
 	plant pl spin
 	expect_own_cpu
 	expect '.slowest[0] | [.hottest, .cpu_ns > 4.9e8, .cpu_ns < 6e8, .gc_ns, .lock_wait_ns]' '["Shop::crunch",true,true,0,0]'
+}
+
+@test "other processes that take the call's core" {
+	local core
+	core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	need_perl && need_program taskset
+	record latency --span work -- taskset -c "$core" "$PERL_BIN" -e '
+		sub work { my $end = (times)[0] + 0.2; 1 while (times)[0] < $end }
+		my ($parent, @rivals) = $$;
+		push @rivals, fork || do { 1 while getppid == $parent; exit } for 1 .. 3;
+		work(); kill KILL => @rivals'
+	expect '.slowest[0] | [cause, .queued_ns > 0.7 * .blocked_ns]' '["blocked_ns",true]'
+	assert_contains "$("$PROBESMITH" report r.json)" 'mostly waiting for a core'
 }
 
 @test "with no CPU clock, samples divide the time, and the report says so" {

@@ -118,13 +118,15 @@ struct ps_finding ps_find_lock_holder(const struct ps_recording *recording,
 	return holders.best;
 }
 
-enum ps_part ps_main_part(const struct ps_slow_call *call)
+const char *ps_main_cause(const struct ps_slow_call *call)
 {
 	enum ps_part most = PS_PART_CPU;
 
 	for (enum ps_part part = 0; part < PS_PARTS; part++)
 		most = call->parts[part] > call->parts[most] ? part : most;
-	return most;
+	if (most == PS_PART_BLOCKED && call->queued_ns > call->parts[most] / 2)
+		return "waiting for a core";
+	return ps_part_words[most];
 }
 
 static int by_name(const void *left, const void *right)

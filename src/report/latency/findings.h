@@ -22,7 +22,8 @@ struct ps_finding ps_find_hottest(const struct ps_recording *recording,
 struct ps_finding ps_find_lock_holder(const struct ps_recording *recording,
 				      const struct ps_slow_call *call, const struct ps_view *view);
 
-enum ps_part ps_main_part(const struct ps_slow_call *call);
+/* What the call mostly did, in words that follow "mostly". */
+const char *ps_main_cause(const struct ps_slow_call *call);
 
 /* The spans in the view's order, to be freed. The list ends with NULL. */
 const struct ps_span **ps_sorted_spans(const struct ps_latency *latency,

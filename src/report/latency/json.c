@@ -63,6 +63,7 @@ static void write_call(FILE *out, const struct ps_recording *recording,
 	ps_json_count(out, "wall_ns", call->wall_ns);
 	for (size_t i = 0; i < PS_PARTS; i++)
 		ps_json_count(out, ps_part_members[i], call->parts[i]);
+	ps_json_count(out, "queued_ns", call->queued_ns);
 	fprintf(out, ", \"running\": %s, \"estimated\": %s", call->is_running ? "true" : "false",
 		call->is_estimated ? "true" : "false");
 	if (call->key)

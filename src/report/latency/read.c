@@ -82,6 +82,7 @@ static struct ps_slow_call read_call(struct ps_fields *fields, json_object *obje
 		.tid = ps_get_count(fields, object, "tid"),
 		.began_us = ps_get_count(fields, object, "began_us"),
 		.wall_ns = ps_get_count(fields, object, "wall_ns"),
+		.queued_ns = ps_get_count(fields, object, "queued_ns"),
 		.is_running = ps_get_flag(fields, object, "running"),
 		.is_estimated = ps_get_flag(fields, object, "estimated"),
 	};

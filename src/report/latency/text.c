@@ -110,7 +110,7 @@ static void write_why(FILE *out, const struct ps_recording *recording,
 
 	const struct ps_finding application = ps_find_hottest(recording, call, &own);
 
-	fprintf(out, "%11s mostly %s%s", "", ps_part_words[ps_main_part(call)],
+	fprintf(out, "%11s mostly %s%s", "", ps_main_cause(call),
 		call->is_estimated ? " (estimated)" : "");
 	if (hottest.function) {
 		fprintf(out, "; %.0f%% in ", 100 * (double)hottest.time_ns / (double)call->wall_ns);

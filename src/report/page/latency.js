@@ -41,7 +41,8 @@ const splitOf = (call) => track('14px', ...PARTS.map(([key, word]) => bar(`${wor
   `width: ${percent(call[key], call.wall_ns)}; background: ${PART_COLOURS[key]}`)));
 
 function describeCall(call) {
-  const [, word] = heaviest(PARTS, ([key]) => call[key]);
+  const [part, usual] = heaviest(PARTS, ([key]) => call[key]);
+  const word = part === 'blocked_ns' && call.queued_ns > call.blocked_ns / 2 ? 'waiting for a core' : usual;
   return `mostly ${word}${call.estimated ? ' (estimated)' : ''}${call.hottest ? `, in ${call.hottest}` : ''}`
     + `${call.running ? '; still running' : ''}`;
 }

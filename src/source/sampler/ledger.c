@@ -185,6 +185,7 @@ static void tell_timeline(struct ps_ledger *ledger, const struct ps_backtrace *t
 			       : thread->activity == PS_ACTIVITY_WANTS_LOCK ? PS_PART_LOCK
 									    : PS_PART_BLOCKED;
 	}
+	moment->is_queued = ledger->state == PS_QUEUED && moment->part == PS_PART_BLOCKED;
 	moment->path = ledger->path;
 	moment->time_ns = ps_now_ns();
 	ps_timeline_add(ledger->timeline, moment);
