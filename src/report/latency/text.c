@@ -84,6 +84,8 @@ static void write_spans(FILE *out, const struct ps_latency *latency, const struc
 		fprintf(out, "  %s", title);
 		if (span->running)
 			fprintf(out, ", and %" PRIu64 " still running", span->running);
+		else if (!span->calls)
+			fputs(", with no call of its own", out);
 		fputc('\n', out);
 	}
 	if (shown > most)
