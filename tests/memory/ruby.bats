@@ -11,6 +11,10 @@ setup() {
 	ruby=("$RUBY_BIN" --disable-gems --yjit --yjit-call-threshold=2)
 }
 
+turn_jit_off() {
+	ruby=("$RUBY_BIN" --disable-gems)
+}
+
 teardown() {
 	kill "${target-}" "${tracer-}" 2>/dev/null || true
 }
@@ -192,7 +196,7 @@ assert_leak() {
 
 @test "all Ractors are counted" {
 	# With Ractors, the YJIT of a stock Ruby 3.1 crashes.
-	[[ $("$RUBY_BIN" -v) != 'ruby 3.1.'* ]] || ruby=("$RUBY_BIN" --disable-gems)
+	[[ $("$RUBY_BIN" -v) != 'ruby 3.1.'* ]] || turn_jit_off
 	attach cases.rb ractors --holders
 	assert_near "$(figure kept Kept live)" 390000 10
 	assert_near "$(figure dropped Dropped allocated)" 1170000 10
