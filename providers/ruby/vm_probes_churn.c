@@ -98,12 +98,26 @@ probe_churn_count(struct rb_vm_probe_timer *timer, const char *subject, long blo
 #endif
 }
 
-/* The rest of a long source is never read. */
+/* Adds the start of a source.  Most are ASCII, which needs no decoding. */
+static void
+probe_text_add_source(struct probe_text *text, VALUE source)
+{
+    const size_t used = strlen(text->buf), room = sizeof(text->buf) - used - sizeof("/");
+    const size_t length = (size_t)RSTRING_LEN(source) < room ? (size_t)RSTRING_LEN(source) : room;
+
+    if (ENC_CODERANGE(source) != ENC_CODERANGE_7BIT || memchr(RSTRING_PTR(source), '\0', length)) {
+        probe_text_add_string(text, source);
+        return;
+    }
+    memcpy(text->buf + used, RSTRING_PTR(source), length);
+    text->buf[used + length] = '\0';
+}
+
 static void
 probe_text_source(struct probe_text *text, VALUE source)
 {
     probe_text_literal(text, "");
-    if (RB_TYPE_P(source, T_STRING)) probe_text_add_string(text, source);
+    if (RB_TYPE_P(source, T_STRING)) probe_text_add_source(text, source);
 }
 
 static void
@@ -124,8 +138,8 @@ probe_text_method(struct probe_text *text, VALUE klass, ID mid)
     probe_text_add_id(text, mid);
 }
 
-/* These three are counted before their work, which may raise. */
-PROBE_APART void
+/* These three are counted before their work, which may raise.  False for the others. */
+PROBE_APART bool
 probe_churn_announce(struct rb_vm_probe_timer *timer)
 {
     struct probe_text subject;
@@ -141,9 +155,10 @@ probe_churn_announce(struct rb_vm_probe_timer *timer)
         probe_text_source(&subject, timer->subject);
     }
     else {
-        return;
+        return false;
     }
     probe_churn_count(timer, subject.ptr, 0);
+    return true;
 }
 
 void
@@ -162,8 +177,8 @@ rb_vm_probe_churn_begin(struct rb_vm_probe_timer *timer, enum rb_vm_probe_churn 
     const uint64_t entered = probe_churn_now();
 
     *timer = (struct rb_vm_probe_timer){.kind = kind, .subject = subject, .name = name};
-    if (PROBE_CHURN_METERED_P()) probe_churn_announce(timer);
-    timer->start = probe_churn_now();
+    timer->start =
+        PROBE_CHURN_METERED_P() && probe_churn_announce(timer) ? probe_churn_now() : entered;
     timer->charged = probe_churn_charged += timer->start - entered;
     errno = saved_errno;
 }
@@ -200,7 +215,7 @@ probe_churn_regex(struct rb_vm_probe_timer *timer, VALUE regexp, long cost)
 
     if (PROBE_CHURN_METERED_P()) {
         probe_text_literal(&place.klass, RTEST(timer->subject) ? "again: /" : "/");
-        probe_text_add_string(&place.klass, RREGEXP_SRC(regexp));
+        probe_text_add_source(&place.klass, RREGEXP_SRC(regexp));
         probe_text_add(&place.klass, "/");
         probe_churn_count(timer, place.klass.ptr, 0);
     }
