@@ -33,6 +33,12 @@ setup() {
 	assert_contains "${lines[2]}" '<b>Kept at app.pl:1 in main::keep'
 }
 
+@test "the verdict names a holder whose objects come from many lines" {
+	for _ in {1..10}; do echo 'push @kept, [ "x" x 500 . $_ ] for 1 .. 100;'; done >spread.pl
+	run -0 "$PROBESMITH" memory --holders -- "$PERL_BIN" spread.pl
+	assert_contains "$output" 'No one line stands out, but @main::kept holds '
+}
+
 @test "a recording that is read back has the same sites and holders" {
 	"$PROBESMITH" report r.json -o again.json
 	expect '[.sites, .holders, .samples]' "$(jq -c '[.sites, .holders, .samples]' r.json)" again.json

@@ -5,6 +5,7 @@
 
 #define DEFAULT_ROWS 20
 #define HOLDER_ROWS 10
+#define NOTABLE_OBJECTS 400 /* four samples of the greatest usual weight */
 
 struct size {
 	char text[32];
@@ -102,6 +103,7 @@ static void write_holders(FILE *out, const struct ps_recording *recording, size_
 static void write_verdict(FILE *out, const struct ps_recording *recording,
 			  const struct ps_memory_sites *sites)
 {
+	PS_AUTO_ROWS struct ps_rows holders = ps_memory_holders(recording);
 	const struct ps_memory_site *first = NULL;
 
 	for (const struct ps_memory_site *site = sites->items; site < sites->items + sites->count;
@@ -113,6 +115,11 @@ static void write_verdict(FILE *out, const struct ps_recording *recording,
 		fprintf(out, "\nMost is kept by ");
 		write_what(out, first);
 		fprintf(out, ": %s.\n", size_of(first->values[PS_LIVE_BYTES]).text);
+	} else if (holders.count && holders.items->own[PS_RETAINED_BYTES] >= PS_NOTABLE_BYTES &&
+		   holders.items->own[PS_RETAINED] >= NOTABLE_OBJECTS) {
+		fprintf(out, "\nNo one line stands out, but %s holds %s.\n",
+			ps_holder_path(holders.items),
+			size_of(holders.items->own[PS_RETAINED_BYTES]).text);
 	} else if (recording->totals[PS_YOUNG] && recording->totals[PS_COLLECTIONS] < 3) {
 		fputs("\nToo few collections ran to tell garbage from a leak. Trace for longer, or "
 		      "add --gc.\n",
