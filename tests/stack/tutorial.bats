@@ -46,7 +46,16 @@ first_line() {
 	expect 'f("exec_query").calls' 20 mended.json
 }
 
-@test "the megamorphic site is the worst" {
-	expect_exact cache.json
-	expect '.sites[0] | [.method, .line, (.classes | length), .hits * 100 < .misses]' '["cents",31,8,true]' cache.json
+@test "the slowest requests are the forecast, and those that waited for its lock" {
+	expect '[.notes.jit_stood_aside, (.slowest[:4][] | select(.key == "/forecast").hottest)]' '[null,"ForecastController#show"]' slow.json
+	expect 'first(.slowest[] | select(.key != "/forecast")) | [.key, .lock_wait_ns * 2 > .wall_ns, .lock_holder.function]' \
+		'["/",true,"ForecastController#show"]' slow.json
+}
+
+@test "the line that extends an object costs most, with YJIT on, until it is mended" {
+	expect_exact churn.json
+	expect '[.notes.jit_stood_aside, (.sites[0] | .kind, .line)]' '[null,"jit",36]' churn.json
+	expect '[.sites[] | select(.kind == "constant") | .line]' '[36]' churn.json
+	expect '[.sites[] | select(.kind == "constant" or .subject == "constant_state_bump")]' '[]' steady.json
+	expect '[.sites[] | select(.kind == "exception").subject] | unique' '["Errno::ENOENT"]' steady.json
 }

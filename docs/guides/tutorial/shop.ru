@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# The tutorial's Rails application. One line of its view is slow, and one call site in /basket is megamorphic.
+# The tutorial's Rails application. One line of its view is slow, and one in /basket throws compiled code away.
 require 'active_record'
 require 'action_controller/railtie'
 
@@ -14,10 +14,15 @@ class Product < ActiveRecord::Base
   has_many :orders
 end
 
-KINDS = %w[Book Lamp Chair Kettle Radio Clock Plant Scarf].map.with_index(1) do |name, number|
-  Object.const_set(name, Class.new { define_method(:cents) { 100 * number } })
+Basket = Struct.new(:prices)
+
+module Taxed
+  PERCENT = 20
+
+  def total
+    prices.sum * (100 + PERCENT) / 100
+  end
 end
-BASKET = Array.new(4000) { |index| KINDS[index % KINDS.size].new }
 
 class ShopController < ActionController::Base
   prepend_view_path File.expand_path('views')
@@ -28,7 +33,17 @@ class ShopController < ActionController::Base
   end
 
   def basket
-    render plain: "#{BASKET.sum { |item| item.cents * 120 / 100 }}\n"
+    basket = Basket.new(Product.pluck(:cents)).extend(Taxed)
+    render plain: "#{basket.total}\n"
+  end
+end
+
+# Few ask for this page, and it keeps Ruby's lock for a long while.
+class ForecastController < ActionController::Base
+  def show
+    day = total = 0
+    total += Math.sin(day).abs while (day += 1) < 12_000_000
+    render plain: "#{total.round}\n"
   end
 end
 
@@ -41,6 +56,7 @@ class Shop < Rails::Application
   routes.append do
     root 'shop#catalogue'
     get 'basket', to: 'shop#basket'
+    get 'forecast', to: 'forecast#show'
   end
 end
 

@@ -13,6 +13,8 @@
 /* An interpreter that ends frees its own stacks, which is no loss. */
 #define TEARDOWN_NS 50000000
 
+#define LONGEST_LOOK_NS 2000000
+
 struct ps_ledger *ps_ledger_open(struct ps_merger *merger, const char *process, pid_t pid,
 				 pid_t tid)
 {
@@ -167,8 +169,12 @@ static size_t read_stack(struct ps_ledger *ledger, struct ps_stacks *stacks, pid
 	return thread->frame_count ? add_stack(ledger, thread, pid, state, values) : PS_NOWHERE;
 }
 
+/*
+ * A thread that has not run was certainly there when the look BEGAN. A new stack has no such
+ * moment, so it is left out if the sampler was held up: it might be placed in the wrong call.
+ */
 static void tell_timeline(struct ps_ledger *ledger, const struct ps_backtrace *thread, pid_t pid,
-			  bool is_new)
+			  bool is_new, uint64_t began_ns)
 {
 	struct ps_moment *moment = &ledger->moment;
 
@@ -187,14 +193,16 @@ static void tell_timeline(struct ps_ledger *ledger, const struct ps_backtrace *t
 	}
 	moment->is_queued = ledger->state == PS_QUEUED && moment->part == PS_PART_BLOCKED;
 	moment->path = ledger->path;
-	moment->time_ns = ps_now_ns();
-	ps_timeline_add(ledger->timeline, moment);
+	moment->time_ns = began_ns;
+	if (!is_new || ps_now_ns() - began_ns < LONGEST_LOOK_NS)
+		ps_timeline_add(ledger->timeline, moment);
 }
 
 void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t pid,
 		      struct ps_backtrace *thread, struct ps_tick *tick, struct ps_weight weight)
 {
 	struct ps_activity_reader *activity = &ledger->activity;
+	const uint64_t began_ns = ledger->timeline ? ps_now_ns() : 0;
 	uint64_t before_ns = activity->run_ns;
 	bool has_run = ps_activity_read(activity) || !thread->tid;
 	enum ps_run_state state = activity->state;
@@ -229,7 +237,7 @@ void ps_ledger_sample(struct ps_ledger *ledger, struct ps_stacks *stacks, pid_t 
 		ps_recording_count(ledger->merger->recording, ledger->path, values);
 	ledger->state = state;
 	if (ledger->timeline && ledger->path != PS_NOWHERE)
-		tell_timeline(ledger, thread, pid, is_new);
+		tell_timeline(ledger, thread, pid, is_new, began_ns);
 	if (state != PS_ON_CORE || ledger->path == PS_NOWHERE)
 		return;
 	while (weight.ticks--)
