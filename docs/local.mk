@@ -17,6 +17,7 @@ nobase_dist_doc_DATA = \
 	docs/guides/ruby-megamorphic.md \
 	docs/guides/tutorial.md \
 	docs/guides/tutorial.png \
+	docs/guides/tutorial/leaky.pl \
 	docs/guides/tutorial/shop.pl \
 	docs/guides/tutorial/shop.ru \
 	docs/guides/tutorial/templates/catalogue.html.ep \

@@ -50,7 +50,7 @@ EXTRA_DIST += tests/stack/tutorial.bats
 
 # Needs the packages that docs/guides/tutorial.md names.
 check-tutorial: all
-	$(AM_TESTS_ENVIRONMENT) "$$PROBESMITH" build ruby@3.1 && \
+	$(AM_TESTS_ENVIRONMENT) "$$PROBESMITH" build perl && "$$PROBESMITH" build ruby@3.1 && \
 		CI=true $(BATS) --tap $(top_srcdir)/tests/stack/tutorial.bats
 
 .PHONY: check-tutorial

@@ -33,6 +33,12 @@ first_line() {
 	assert_contains "$(<transcript)" 'no answer' 'main::ask_warehouse (shop.pl:11)'
 }
 
+# shellcheck disable=SC2016 # Perl.
+@test "both leaks are found, with their holders" {
+	expect '[.holders[:2][] | if .cycle then .path | contains("CODE($c)") else .path end] | sort' \
+		'[true,"@VISITS in (top level)"]' leaky.json
+}
+
 @test "the view's slow line is the application's first, with YJIT on" {
 	assert_contains "$(first_line rails.json)" 'catalogue.html.erb:6 in '
 	expect .notes.jit_stood_aside null rails.json
