@@ -134,9 +134,11 @@ static void gather(struct gathering *all, size_t at, const struct places *places
 	class = class ? class : "";
 
 	uint64_t key = ps_hash_text(hash_line(all->seed + is_growth, recording, place), class);
+	size_t row = ps_index_find(&all->rows, key);
 
-	if (ps_index_find(&all->rows, key) == PS_NOWHERE) {
-		ps_index_add(&all->rows, key, all->sites.count);
+	if (row >= all->sites.count) {
+		row = all->sites.count;
+		ps_index_add(&all->rows, key, row);
 		*PS_APPEND(all->sites.items, all->sites.count) = (struct ps_memory_site){
 			.function = &recording->functions[recording->paths[place].function],
 			.line = recording->paths[place].line,
@@ -144,7 +146,7 @@ static void gather(struct gathering *all, size_t at, const struct places *places
 			.is_growth = is_growth};
 	}
 
-	struct ps_memory_site *site = &all->sites.items[ps_index_find(&all->rows, key)];
+	struct ps_memory_site *site = &all->sites.items[row];
 
 	for (size_t i = 0; i < PS_METRICS; i++)
 		site->values[i] += ps_value(recording, at, i);
