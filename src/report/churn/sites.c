@@ -68,7 +68,7 @@ static void add(const struct ps_recording *recording, struct ps_churn_site **sit
 	const uint64_t key = ps_hash_text(line_key(part), part->subject);
 	const size_t at = ps_index_find(index, key);
 
-	if (at == PS_NOWHERE) {
+	if (!*sites || at == PS_NOWHERE) {
 		ps_index_add(index, key, *count);
 		*PS_APPEND(*sites, *count) = *part;
 		return;
