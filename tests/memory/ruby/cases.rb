@@ -49,7 +49,7 @@ CASES = {
   end,
   'kinds' => -> { KEPT.push(every_kind, Touchy.new) && collect },
   'uncollected' => -> { GC.disable || (churn(300) && GC.enable) },
-  'shared' => -> { KEPT.push(OLD_TEXT[1..], OLD_LIST.shift) && collect },
+  'shared' => -> { KEPT.push((OLD_TEXT << 'y')[1..], OLD_LIST.shift) && collect },
   'compaction' => lambda do
     doomed = churn(300, [])
     churn(300)
@@ -93,4 +93,5 @@ CASES = {
 
 OLD_TEXT = 'x' * 1_000_000
 OLD_LIST = Array.new(100_000, 0)
+GC.start
 Stage.perform(&CASES.fetch(ARGV.fetch(0)))
