@@ -56,8 +56,8 @@ counts_add_up() {
 	end_trace
 	local spans=$(($(<made) / 1000))
 	"$PROBESMITH" report r-*.json -o all.json
-	assert_equal "$(jq -c '[.spans[0].calls, [.slowest[].wall_ns]]' all.json)" \
-		"$(jq -sc "[$spans, ([.[].slowest[].wall_ns] | sort | reverse)[:2]]" r-*.json)"
+	assert_equal "$(jq -c '[.spans[0].calls, (.slowest | length, .[0].wall_ns)]' all.json)" \
+		"$(jq -sc "[$spans, 2, ([.[].slowest[].wall_ns] | max)]" r-*.json)"
 	promtool check metrics <r.prom
 	assert_equal "$(awk '/le="(0.01|\+Inf)"/ { print $NF }' r.prom | xargs)" "0 $spans"
 	jq '.spans[0] |= (.histogram[][0] *= 3 | .max_ns *= 3 | .histogram[][1] *= 100)' all.json >slow.json
