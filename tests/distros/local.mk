@@ -8,3 +8,5 @@ EXTRA_DIST += \
 	tests/distros/distro.bash \
 	tests/distros/parts \
 	tests/distros/run
+
+include tests/aarch64/local.mk
