@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # The services of tests/image, which spend nearly all their time in `step`, and call it 100 times for each `handle`.
 
-load ../../stack/stack
+# Those helpers load each other from one folder up.
+BATS_TEST_DIRNAME=${BATS_TEST_DIRNAME%/*} load ../stack/stack
 
 # choose_service LANGUAGE
 choose_service() {

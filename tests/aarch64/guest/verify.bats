@@ -19,3 +19,13 @@ load ../../helpers/common
 	run -0 "$PROBESMITH" verify "$RUBY_BIN"
 	assert_contains "$output" 'fire when enabled alone'
 }
+
+# YJIT has a backend for each processor, and our guard goes before every call that it compiles.
+@test 'YJIT compiles calls while nobody traces' {
+	need_ruby
+	run -0 "$RUBY_BIN" --disable-gems --yjit --yjit-call-threshold=1 -e '
+		class Base; def one = 1; end
+		class Derived < Base; def one = super; end
+		print Array.new(100) { Derived.new.one }.sum, " ", RubyVM::YJIT.runtime_stats[:inline_code_size] > 0'
+	assert_equal "$output" '100 true'
+}
