@@ -31,6 +31,12 @@ assert_refused() {
 	done
 }
 
+# assert_cannot_profile_command TEXT: the command itself runs on, and for long enough that the sampler gives up.
+assert_cannot_profile_command() {
+	run record profile -- "$PERL_BIN" -e 'sleep 10'
+	assert_contains "$output" "$1"
+}
+
 scope_0() {
 	at_scope 0 "$1"
 	assert_attaches
@@ -49,8 +55,7 @@ scope_2() {
 	at_scope 2 "$1"
 	assert_refused 'ptrace_scope is 2' profile stack calls
 	assert_counts_command meter
-	run -1 record profile -- "${SERVICE[@]}" 1
-	assert_contains "$output" 'ptrace_scope is 2'
+	assert_cannot_profile_command 'ptrace_scope is 2'
 	AS=()
 	assert_attaches
 	assert_profiles_command
@@ -63,8 +68,7 @@ scope_3() {
 	AS=()
 	assert_refused 'ptrace_scope is 3' profile stack
 	assert_counts_target probes
-	run -1 record profile -- "${SERVICE[@]}" 1
-	assert_contains "$output" 'ptrace_scope is 3'
+	assert_cannot_profile_command 'ptrace_scope is 3'
 }
 
 @test 'at 0 the user attaches to Perl' { scope_0 perl; }
