@@ -84,7 +84,7 @@ load memory
 	hold 'for (1 .. 200) { my $self = bless { text => "x" x 3000 }, "Job"; $self->{done} = sub { $self } }
 		for (1 .. 100) { my $it; $it = bless \$it, "Self" }
 		{ my $last = my $first = bless {}, "Ring"; $last = $last->{next} = bless {}, "Ring" for 1 .. 999; $last->{next} = $first } 1'
-	expect '[.holders[] | select(.cycle) | [.path, .objects]]' \
+	expect '[.holders[] | select(.cycle) | [.path, .objects]] | sort' \
 		"[[\"Job{done} -> CODE(\$self) -> Job\",400],[\"$(printf 'Ring{next} -> %.0s' {1..8})...\",1000],[\"Self -> Self\",100]]"
 }
 
