@@ -140,10 +140,8 @@ probe_object_random(unsigned int limit)
 PROBE_APART void
 probe_object_fire(const struct probe_object *sample, enum probe_object_event event)
 {
-    const char *const klass = sample->names;
-
-    RUBY_DTRACE_OBJECT_SAMPLE(klass, klass + strlen(klass) + 1, sample->line, (int)event,
-                              sample->weight,
+    RUBY_DTRACE_OBJECT_SAMPLE(&sample->names[0], &sample->names[strlen(sample->names) + 1],
+                              sample->line, (int)event, sample->weight,
                               (long)(event == PROBE_MADE ? rb_gc_obj_slot_size(sample->obj)
                                                          : probe_object_bytes(sample->obj)));
 }
