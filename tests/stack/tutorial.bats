@@ -65,3 +65,8 @@ first_line() {
 	expect '[.sites[] | select(.kind == "constant" or .subject == "constant_state_bump")]' '[]' steady.json
 	expect '[.sites[] | select(.kind == "exception").subject] | unique' '["Errno::ENOENT"]' steady.json
 }
+
+@test "the requests that leak are held by the subscribers" {
+	expect '.holders[0].path' '"@string_subscribers in @notifier in ActiveSupport::Notifications"' watch.json
+	expect '.holders[0].bytes > 0.8 * ([.sites[].live_bytes] | add)' true watch.json
+}

@@ -47,6 +47,14 @@ class ForecastController < ActionController::Base
   end
 end
 
+# Each request leaves a block behind, and with it the whole request.
+class WatchController < ActionController::Base
+  def show
+    ActiveSupport::Notifications.subscribe('price.shop') { |*, price| logger.info("#{request.ip} saw #{price}") }
+    render plain: "watching\n"
+  end
+end
+
 class Shop < Rails::Application
   config.eager_load = true
   config.cache_classes = true
@@ -57,6 +65,7 @@ class Shop < Rails::Application
     root 'shop#catalogue'
     get 'basket', to: 'shop#basket'
     get 'forecast', to: 'forecast#show'
+    get 'watch', to: 'watch#show'
   end
 end
 
