@@ -77,20 +77,20 @@ static void end_epoch(const struct ps_ticker *ticker, const cpu_set_t *allowed,
 	tick->gained_ns = tick->seen_ns = 0;
 }
 
+/* With a count of its own, since the ticker's starts afresh with each period of a trace. */
 struct spending {
-	uint64_t cpu_ns, ticks;
+	uint64_t cpu_ns; /* at the start of the epoch */
+	uint64_t ticks;	 /* since then */
 };
 
-static void keep_to_budget(const struct ps_ticker *ticker, struct spending *before,
-			   struct ps_tick *tick)
+static void keep_to_budget(struct spending *before, struct ps_tick *tick)
 {
 	struct timespec time;
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
 
-	const struct spending now = {(uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec,
-				     ticker->ticks};
-	uint64_t each_ns = (now.cpu_ns - before->cpu_ns) / (now.ticks - before->ticks);
+	const struct spending now = {(uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec, 0};
+	uint64_t each_ns = (now.cpu_ns - before->cpu_ns) / before->ticks;
 
 	if (each_ns > TICK_BUDGET_NS && tick->thinning < MAX_THINNING)
 		tick->thinning *= 2;
@@ -139,11 +139,12 @@ static void *run(void *context)
 		tick.elapsed_ns = (1 + missed) * tick.period_ns;
 		period_start += tick.elapsed_ns;
 		ticker->ticks++;
+		spent.ticks++;
 		ticker->missed += missed;
 		ticker->function(&tick, ticker->context);
 		if (now > epoch_end) {
 			end_epoch(ticker, &allowed, &tick);
-			keep_to_budget(ticker, &spent, &tick);
+			keep_to_budget(&spent, &tick);
 			epoch_end = now + EPOCH_NS;
 		}
 		/* At a rate that cannot be held, nothing else would ever get the lock. */
