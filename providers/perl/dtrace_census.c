@@ -44,8 +44,9 @@ typedef struct {
     ((sv) && SvREFCNT(sv) && SvTYPE(sv) != (svtype)SVTYPEMASK)
 
 #  define DTRACE_EACH_VALUE(arena, sv)                                         \
-    for (arena = PL_sv_arenaroot; arena; arena = MUTABLE_SV(SvANY(arena)))     \
-      for (sv = arena + 1; sv < arena + SvREFCNT(arena); sv++)                 \
+    for ((arena) = PL_sv_arenaroot; (arena);                                   \
+         (arena) = MUTABLE_SV(SvANY(arena)))                                   \
+      for ((sv) = (arena) + 1; (sv) < (arena) + SvREFCNT(arena); (sv)++)       \
         if (DTRACE_IS_ALIVE(sv))
 
 /* The elements that a container owns.  A stack's may be stale, and the values

@@ -162,7 +162,7 @@ static void find_definer(struct renaming *renaming, size_t position)
 		note_definer(renaming, class_name, path->function);
 		*PS_APPEND(recording->texts, recording->text_count) = placed;
 		path->label_set = ps_recording_relabel(recording, path->label_set, PS_CLASS,
- (uint32_t)recording->text_count);
+						       (uint32_t)recording->text_count);
 	}
 }
 

@@ -30,8 +30,8 @@ static void put_value(struct reading *reading, size_t row, uint64_t value)
 		(void)PS_APPEND(*values, reading->value_count);
 	if (value)
 		(*values)[row] = value;
-	reading->recording->totals[reading->column] = ps_metric_add(
-		reading->column, reading->recording->totals[reading->column], value);
+	reading->recording->totals[reading->column] =
+		ps_metric_add(reading->column, reading->recording->totals[reading->column], value);
 }
 
 static void put_label(struct reading *reading, struct ps_path *path, uint32_t text)
@@ -130,7 +130,8 @@ static void add_parts(struct ps_recording *recording, enum ps_metric sum)
 		if (!(ps_metrics[sum].parts & PS_BIT(part)) || !recording->values[part])
 			continue;
 		if (!recording->values[sum])
-			recording->values[sum] = ps_alloc(2 * recording->path_count, sizeof(uint64_t));
+			recording->values[sum] =
+				ps_alloc(2 * recording->path_count, sizeof(uint64_t));
 		for (size_t i = 0; i < recording->path_count; i++)
 			recording->values[sum][i] += recording->values[part][i];
 		recording->totals[sum] += recording->totals[part];

@@ -24,6 +24,7 @@ struct ps_columns {
 void ps_columns_read(struct ps_columns *columns, struct ps_scan *scan,
 		     struct ps_recording *recording);
 
-/* Once the recording has its kind, functions and texts. It is not to be used if this finds fault. */
+/* Once the recording has its kind, functions and texts. It is not to be used if this finds fault.
+ */
 void ps_columns_check(const struct ps_columns *columns, struct ps_fields *fields,
 		      struct ps_recording *recording);

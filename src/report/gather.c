@@ -52,7 +52,8 @@ static void note_period(struct gathering *gathering, const char *path,
 	struct stat status;
 
 	if (!latest)
-		latest = ps_table_put(&gathering->latest, part->trace, ps_alloc(1, sizeof(*latest)));
+		latest =
+			ps_table_put(&gathering->latest, part->trace, ps_alloc(1, sizeof(*latest)));
 	if (latest->path && latest->period >= part->period)
 		return;
 	ps_recording_free(&latest->held);
@@ -76,9 +77,10 @@ static int add(struct gathering *gathering, const char *path, struct ps_recordin
 		gathering->title = ps_strdup(title);
 	}
 	if (strcmp(title, gathering->title) != 0)
-		return ps_fail("%s is a recording of %s, and %s of %s: only those of one kind can be "
-			       "merged",
-			       path, title, gathering->first, gathering->title);
+		return ps_fail(
+			"%s is a recording of %s, and %s of %s: only those of one kind can be "
+			"merged",
+			path, title, gathering->first, gathering->title);
 	if (part->trace && has_levels(part->kind)) {
 		note_period(gathering, path, part);
 		ps_forget_levels(part);
@@ -91,7 +93,8 @@ static int add_levels(struct gathering *gathering, uint64_t trace, struct latest
 {
 	if (!latest->held.trace && ps_recording_load(latest->path, &latest->held) < 0)
 		return -1;
-	if (latest->held.trace != trace || latest->held.kind != gathering->sum.merger.recording->kind)
+	if (latest->held.trace != trace ||
+	    latest->held.kind != gathering->sum.merger.recording->kind)
 		return ps_fail("%s changed while it was read: try again", latest->path);
 	ps_sum_add_levels(&gathering->sum, &latest->held);
 	ps_recording_free(&latest->held);

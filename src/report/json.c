@@ -134,7 +134,8 @@ static void write_locations(FILE *out, const struct ps_recording *recording)
 	for (size_t label = 0; label < PS_LABELS; label++) {
 		size_t first = 0;
 
-		while (first < recording->path_count && !ps_label_number(recording, &paths[first], label))
+		while (first < recording->path_count &&
+		       !ps_label_number(recording, &paths[first], label))
 			first++;
 		if (first == recording->path_count)
 			continue;

@@ -169,7 +169,8 @@ static void write_sample(struct writer *writer, const struct ps_recording *graph
 	for (size_t i = 0; i < PS_LABELS; i++) {
 		pprof__label__init(&labels[i]);
 		labels[i].key = writer->first_key + (int64_t)i;
-		labels[i].text = writer->first_text + ps_label_number(graph, &graph->paths[path], i) - 1;
+		labels[i].text =
+			writer->first_text + ps_label_number(graph, &graph->paths[path], i) - 1;
 		if (ps_label_number(graph, &graph->paths[path], i))
 			used[sample.n_labels++] = &labels[i];
 	}

@@ -16,7 +16,8 @@ enum list {
 	LISTS,
 };
 
-/* The kind may come last, so all is read that might be needed, and each part has its own verdict. */
+/* The kind may come last, so all is read that might be needed, and each part has its own verdict.
+ */
 struct reading {
 	struct ps_recording *recording;
 	struct ps_merger sites; /* of a recording of their own */
@@ -91,7 +92,8 @@ static void read_site(struct ps_fields *fields, json_object *object, struct read
 		*code = ps_get_text(fields, object, "code", true);
 }
 
-static void read_invalidation(struct ps_fields *fields, json_object *object, struct reading *reading)
+static void read_invalidation(struct ps_fields *fields, json_object *object,
+			      struct reading *reading)
 {
 	PS_AUTO_FREE char *class_name = ps_get_text(fields, object, "class", true);
 	PS_AUTO_FREE char *method = ps_get_text(fields, object, "method", true);
@@ -165,7 +167,8 @@ static void finish_tree(struct ps_fields *fields, struct reading *reading)
 	require(fields, reading, FUNCTIONS);
 	if (ps_kinds[recording->kind].is_sampled)
 		recording->rate = (uint32_t)ps_as_number(
-			fields, json_object_object_get(reading->root, "rate"), "rate", 1, INT32_MAX);
+			fields, json_object_object_get(reading->root, "rate"), "rate", 1,
+			INT32_MAX);
 	if (ps_kinds[recording->kind].has_lines) {
 		require(fields, reading, TEXTS);
 		require(fields, reading, LISTING);

@@ -37,8 +37,9 @@ static void check_memory(struct ps_scan *scan, size_t need)
 	void *room = mmap(NULL, need, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (room == MAP_FAILED)
-		fail(scan, ps_strdup("needs more memory to be read, up to five times its size: raise "
-				     "`ulimit -v`, or use a larger machine"));
+		fail(scan,
+		     ps_strdup("needs more memory to be read, up to five times its size: raise "
+			       "`ulimit -v`, or use a larger machine"));
 	else
 		munmap(room, need);
 }
@@ -58,12 +59,14 @@ static bool refill(struct ps_scan *scan)
 	scan->size += (size_t)(scan->end - scan->at);
 	scan->error = error == Z_ERRNO ? errno : error == Z_MEM_ERROR ? ENOMEM : 0;
 	if (error != Z_OK)
-		fail(scan, ps_strdup(error == Z_BUF_ERROR ? TRUNCATED
-							  : "is damaged: gzip cannot unpack it; copy "
-							    "or record it again"));
+		fail(scan,
+		     ps_strdup(error == Z_BUF_ERROR ? TRUNCATED
+						    : "is damaged: gzip cannot unpack it; copy "
+						      "or record it again"));
 	if (scan->size > (size_t)PS_MAX_RECORDING_MB << 20)
-		fail(scan, ps_format("is past the limit of %d MB: record with a smaller --table-size",
-				     PS_MAX_RECORDING_MB));
+		fail(scan,
+		     ps_format("is past the limit of %d MB: record with a smaller --table-size",
+			       PS_MAX_RECORDING_MB));
 	/* An array of the model that is about to double takes about that much. */
 	check_memory(scan, scan->size);
 	return scan->at < scan->end;
@@ -121,7 +124,8 @@ static size_t pass_value(struct ps_scan *scan, bool keeps)
 			in_string = is_escaped || byte != '"';
 			is_escaped = !is_escaped && byte == '\\';
 			is_over = !in_string && !depth;
-		} else if (!depth && (is_space(byte) || byte == ',' || byte == ']' || byte == '}')) {
+		} else if (!depth &&
+			   (is_space(byte) || byte == ',' || byte == ']' || byte == '}')) {
 			break;
 		} else {
 			in_string = byte == '"';
@@ -154,7 +158,7 @@ static json_object *parse_part(struct ps_scan *scan, size_t length)
 	size_t need = length;
 
 	for (size_t i = 0; length > SMALL_PART && i < length; i++)
-		need += scan->part[i] == '{'			      ? COST_OF_A_BRACE
+		need += scan->part[i] == '{'			       ? COST_OF_A_BRACE
 			: scan->part[i] == '[' || scan->part[i] == ',' ? COST_OF_A_VALUE
 								       : 0;
 	if (length > SMALL_PART)

@@ -12,11 +12,11 @@
 #define PS_MAX_RECORDING_MB 256
 
 struct ps_scan {
-	gzFile file;		/* or NULL, if these two hold all of the text: */
-	const char *at, *end;	/* what has been read and not used */
-	size_t size;		/* of all that has been read */
-	char *fault;		/* a phrase that follows the file's name, or NULL */
-	int error;		/* the errno, if the fault is that the file could not be read */
+	gzFile file;	      /* or NULL, if these two hold all of the text: */
+	const char *at, *end; /* what has been read and not used */
+	size_t size;	      /* of all that has been read */
+	char *fault;	      /* a phrase that follows the file's name, or NULL */
+	int error;	      /* the errno, if the fault is that the file could not be read */
 	char *block, *part, *key;
 	size_t part_size;
 	json_tokener *tokener;
