@@ -89,6 +89,14 @@ agrees_with_own_clock() {
 	expect 'share("spin"; "total_wall_ns") > 90' true
 }
 
+@test "a short process that is closed to the sampler is reported as such" {
+	need_perl
+	AS=("${AS_USER[@]}")
+	run record profile -- "$PERL_BIN" -e "$SPIN_PL"' syscall 157, 4, 0; fork ? wait : spin(1)' # PR_SET_DUMPABLE
+	assert_contains "$output" 'needs the right to ptrace it'
+	expect '.lost.untraced_processes > 0' true
+}
+
 @test "idle threads are in wall time alone, under their names and states" {
 	profile_ruby 'def idle() sleep end; 3.times { |i| Thread.new { idle }.name = "idle #{i}" }
 		Thread.new { Thread.current.name = "busy"; spin(0.5) }.join'

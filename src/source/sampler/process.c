@@ -1,5 +1,10 @@
 #include "source/sampler/process.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "target/procfs.h"
+
 #define NOT_SAMPLED "(not sampled)"
 
 /* A loader takes a moment to map an interpreter, and longer on a busy machine. */
@@ -60,6 +65,15 @@ void ps_sampled_free(void *value)
 	free(process);
 }
 
+/* A process that is ending has none, and is closed to an ordinary user for that reason alone. */
+static bool has_memory(pid_t pid)
+{
+	PS_AUTO_CLOSE int fd = ps_process_open(pid, "statm", O_RDONLY);
+	char digit = '0';
+
+	return fd >= 0 && read(fd, &digit, 1) == 1 && digit != '0';
+}
+
 bool ps_sampled_open(struct ps_sampled *process)
 {
 	free(process->why);
@@ -72,6 +86,8 @@ bool ps_sampled_open(struct ps_sampled *process)
 		process->give_up_ns = now + PATIENCE_NS;
 	/* Each wait is half as long as all before it. */
 	process->next_try_ns = now + FIRST_RETRY_NS + (now + PATIENCE_NS - process->give_up_ns) / 2;
+	if (result == PS_STACKS_NO_ACCESS && has_memory(process->pid))
+		process->give_up_ns = now;
 	return result == PS_STACKS_OPEN;
 }
 

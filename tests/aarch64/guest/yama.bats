@@ -31,9 +31,9 @@ assert_refused() {
 	done
 }
 
-# assert_cannot_profile_command TEXT: the command itself runs on, and for long enough that the sampler gives up.
+# assert_cannot_profile_command TEXT: the command itself runs on.
 assert_cannot_profile_command() {
-	run record profile -- "$PERL_BIN" -e 'sleep 10'
+	run record profile -- "$PERL_BIN" -e 'sleep 2'
 	assert_contains "$output" "$1"
 }
 
