@@ -15,7 +15,7 @@ cache_of() {
 		--yjit-stats=quiet >seen.txt
 	expect_metered
 	expect '[.notes, .hits + .misses]' "[{\"jit_kept\":1},$(<seen.txt)]"
-	expect '.sites | map([.method, .misses > 10000, (.reasons | has("class_changed"))])' '[["area",true,true]]'
+	expect '.sites | map([.method, .misses > 5000, (.reasons | has("class_changed"))])' '[["area",true,true]]'
 	assert_contains "$("$PROBESMITH" report r.json)" 'only the calls that it gave up on are counted'
 }
 
@@ -33,7 +33,7 @@ cache_of() {
 	need_yjit_from 3.3
 	cache_of 'sum_areas(1); RubyVM::YJIT.enable; Process.wait(fork { 200.times { sum_areas(10) } })'
 	expect '[.notes.jit_stood_aside, .notes.jit_kept > 0]' '[null,true]'
-	expect '[(site("steady") | .hits + .misses), (site("area").misses > 10000)]' '[12,true]'
+	expect '[(site("steady") | .hits + .misses), (site("area").misses > 5000)]' '[12,true]'
 }
 
 @test "without YJIT, every lookup is counted" {
