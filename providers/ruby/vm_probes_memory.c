@@ -68,23 +68,6 @@ probe_object_bytes(VALUE obj)
     }
 }
 
-/* YJIT leaves the pc of a new frame unset until it expects somebody to look.  Gives the old one. */
-static const VALUE *
-probe_mend_pc(rb_control_frame_t *cfp)
-{
-    const VALUE *const pc = cfp->pc;
-
-    if (pc && cfp->iseq && VM_FRAME_RUBYFRAME_P(cfp) &&
-        VM_FRAME_TYPE(cfp) != VM_FRAME_MAGIC_DUMMY) {
-        const struct rb_iseq_constant_body *body = cfp->iseq->body;
-
-        if ((uintptr_t)pc - (uintptr_t)body->iseq_encoded > body->iseq_size * sizeof(VALUE)) {
-            cfp->pc = body->iseq_encoded;
-        }
-    }
-    return pc;
-}
-
 #ifdef VM_PROBE_METER
 #include "vm_probes_sample.c" /* NOLINT(bugprone-suspicious-include) */
 #else

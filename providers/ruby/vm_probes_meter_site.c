@@ -44,13 +44,15 @@ probe_meter_frame_key(const rb_control_frame_t *cfp, uint64_t epoch)
 
 /* The node of the current frame under all its callers; or the lane's root, if there is no frame. */
 METER_APART struct meter_node *
-probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec)
+probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec, uint64_t codes_freed,
+                 const char *(*locate)(struct meter_lane *, const void *, int32_t *))
 {
-    const uint64_t epoch = meter_mix(1, probe_iseqs_freed);
+    const uint64_t epoch = meter_mix(1, codes_freed);
     struct meter_node *node = lane->tables.root;
 
     if (!ec->cfp) return node;
 
+    const VALUE *const pc = probe_mend_pc(ec->cfp);
     const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec);
     if (cfp - ec->cfp > METER_DEEPEST) {
         cfp = ec->cfp + METER_DEEPEST;
@@ -59,8 +61,9 @@ probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec)
     while (cfp-- > ec->cfp) {
         const uint64_t key = probe_meter_frame_key(cfp, epoch);
 
-        if (key) node = meter_step(lane, node, key, probe_meter_locate, cfp);
+        if (key) node = meter_step(lane, node, key, locate, cfp);
     }
+    ec->cfp->pc = pc;
     return node;
 }
 

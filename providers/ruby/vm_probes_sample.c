@@ -89,30 +89,13 @@ probe_memory_locate(struct meter_lane *lane, const void *frame, int32_t *line)
 }
 
 /*
- * As probe_meter_here(), whose shortcuts all lapse when any iseq is freed.  In a program that calls
- * eval that is at every collection, and naming the frames again would be most of the cost.
+ * The shortcuts lapse only when an iseq that they name is freed.  A program that calls eval frees
+ * others at every collection, and naming the frames again each time would be most of the cost.
  */
 static const struct meter_node *
 probe_memory_here(struct meter_lane *lane)
 {
-    const rb_execution_context_t *ec = GET_EC();
-    const uint64_t epoch = meter_mix(1, PROBE_MEMORY->epoch);
-    const struct meter_node *node = lane->tables.root;
-    if (!ec->cfp) return node;
-
-    const VALUE *const pc = probe_mend_pc(ec->cfp);
-    const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec);
-    if (cfp - ec->cfp > METER_DEEPEST) {
-        cfp = ec->cfp + METER_DEEPEST;
-        node = meter_root(lane, "(other callers)");
-    }
-    while (cfp-- > ec->cfp) {
-        const uint64_t key = probe_meter_frame_key(cfp, epoch);
-
-        if (key) node = meter_step(lane, node, key, probe_memory_locate, cfp);
-    }
-    ec->cfp->pc = pc;
-    return node;
+    return probe_meter_here(lane, GET_EC(), PROBE_MEMORY->epoch, probe_memory_locate);
 }
 
 static struct meter_tally *

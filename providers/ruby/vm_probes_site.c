@@ -51,6 +51,23 @@ rb_vm_probe_sites_p(const struct rb_iseq_constant_body *body)
     return body->ci_size + PROBE_KW_CALLS(body) > 0;
 }
 
+/* YJIT leaves the pc of a new frame unset until it expects somebody to look.  Gives the old one. */
+static inline const VALUE *
+probe_mend_pc(rb_control_frame_t *cfp)
+{
+    const VALUE *const pc = cfp->pc;
+
+    if (pc && cfp->iseq && VM_FRAME_RUBYFRAME_P(cfp) &&
+        VM_FRAME_TYPE(cfp) != VM_FRAME_MAGIC_DUMMY) {
+        const struct rb_iseq_constant_body *body = cfp->iseq->body;
+
+        if ((uintptr_t)pc - (uintptr_t)body->iseq_encoded > body->iseq_size * sizeof(VALUE)) {
+            cfp->pc = body->iseq_encoded;
+        }
+    }
+    return pc;
+}
+
 static size_t probe_iseqs_freed;
 
 /* Called for every iseq, whether it has any or not. */
