@@ -71,12 +71,6 @@ void ps_span_count(struct ps_span *span, size_t bucket, uint64_t calls)
 	span->calls += calls;
 }
 
-static void free_call(const struct ps_slow_call *call)
-{
-	free(call->key);
-	free(call->stretches);
-}
-
 /* A call that was running in one period has ended in a later one, and that replaces it. */
 void ps_latency_keep(struct ps_latency *latency, struct ps_slow_call call)
 {
@@ -90,10 +84,10 @@ void ps_latency_keep(struct ps_latency *latency, struct ps_slow_call call)
 		    all[i].tid != call.tid || all[i].span != call.span)
 			continue;
 		if (all[i].wall_ns >= call.wall_ns) {
-			free_call(&call);
+			ps_slow_call_free(&call);
 			return;
 		}
-		free_call(&all[i]);
+		ps_slow_call_free(&all[i]);
 		memmove(all + i, all + i + 1, (--latency->slow_count - i) * sizeof(call));
 		break;
 	}
@@ -104,7 +98,7 @@ void ps_latency_keep(struct ps_latency *latency, struct ps_slow_call call)
 	memmove(all + at + 1, all + at, (latency->slow_count - 1 - at) * sizeof(call));
 	all[at] = call;
 	if (latency->slow_count > latency->keep)
-		free_call(&all[--latency->slow_count]);
+		ps_slow_call_free(&all[--latency->slow_count]);
 }
 
 static void add_span(struct ps_span *to, const struct ps_span *from)
@@ -157,102 +151,4 @@ void ps_latency_combine(struct ps_recording *recording, const struct ps_recordin
 		}
 		ps_latency_keep(to, call);
 	}
-}
-
-size_t *ps_no_copies(const struct ps_recording *from)
-{
-	size_t *copies = ps_alloc(from->path_count, sizeof(*copies));
-
-	return memset(copies, 0xff, from->path_count * sizeof(*copies));
-}
-
-size_t ps_copy_path(struct ps_merger *merger, const struct ps_recording *from, size_t path,
-		    size_t *copies)
-{
-	static const uint64_t nothing[PS_METRICS];
-	PS_AUTO_FREE size_t *missing = NULL;
-	const char *labels[PS_LABELS];
-	size_t count = 0, at = path;
-
-	for (; at != PS_NOWHERE && copies[at] == PS_NOWHERE; at = from->paths[at].parent)
-		*PS_APPEND(missing, count) = at;
-
-	size_t copy = at == PS_NOWHERE ? PS_NOWHERE : copies[at];
-
-	while (count--) {
-		const struct ps_path *next = &from->paths[missing[count]];
-
-		for (size_t i = 0; i < PS_LABELS; i++)
-			labels[i] = ps_label(from, next, i);
-		copy = copies[missing[count]] = ps_merge_sample(
-			merger, copy, ps_merge_function(merger, &from->functions[next->function]),
-			next->line, labels, nothing);
-	}
-	return copy;
-}
-
-#define SWAP(member)                                                                               \
-	do {                                                                                       \
-		__typeof__(kept.member) old = recording->member;                                   \
-                                                                                                   \
-		recording->member = kept.member;                                                   \
-		kept.member = old;                                                                 \
-	} while (0)
-
-void ps_latency_adopt(struct ps_recording *recording, struct ps_recording *from)
-{
-	PS_AUTO_RECORDING struct ps_recording kept = {.kind = recording->kind};
-	PS_AUTO_MERGER struct ps_merger merger = ps_merger_new(&kept, SIZE_MAX);
-	struct ps_latency *latency = from->latency;
-
-	if (!latency)
-		return;
-
-	PS_AUTO_FREE size_t *copies = ps_no_copies(from);
-
-	from->latency = NULL;
-	recording->latency = latency;
-	for (size_t i = 0; i < latency->slow_count; i++) {
-		for (size_t j = 0; j < latency->slowest[i].stretch_count; j++) {
-			struct ps_stretch *stretch = &latency->slowest[i].stretches[j];
-			const uint64_t values[PS_METRICS] = {[PS_WALL_NS] = stretch->duration_ns,
-							     [PS_SAMPLES] = stretch->samples};
-
-			stretch->path = ps_copy_path(&merger, from, stretch->path, copies);
-			if (stretch->is_own)
-				ps_recording_count(&kept, stretch->path, values);
-		}
-	}
-	SWAP(functions);
-	SWAP(function_count);
-	SWAP(paths);
-	SWAP(path_count);
-	SWAP(texts);
-	SWAP(text_count);
-	SWAP(label_sets);
-	SWAP(label_set_count);
-	for (size_t i = 0; i < PS_METRICS; i++) {
-		SWAP(values[i]);
-		SWAP(totals[i]);
-	}
-}
-
-void ps_latency_prune(struct ps_recording *recording)
-{
-	ps_latency_adopt(recording, recording);
-}
-
-void ps_latency_free(struct ps_latency *latency)
-{
-	if (!latency)
-		return;
-	for (size_t i = 0; i < latency->span_count; i++) {
-		ps_function_free(&latency->spans[i].function);
-		free(latency->spans[i].buckets);
-	}
-	for (size_t i = 0; i < latency->slow_count; i++)
-		free_call(&latency->slowest[i]);
-	free(latency->spans);
-	free(latency->slowest);
-	free(latency);
 }

@@ -9,6 +9,7 @@ src_libprobesmith_la_SOURCES += \
 	src/model/names.c src/model/names.h \
 	src/model/period.c src/model/period.h \
 	src/model/quotes.c \
+	src/model/prune.c src/model/prune.h \
 	src/model/recording.c src/model/recording.h \
 	src/model/remarks.c src/model/remarks.h \
 	src/model/rows.c src/model/rows.h \

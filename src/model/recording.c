@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "model/latency.h"
 #include "util/text.h"
 
 const char *const ps_label_names[] = {"process", "thread", "state",  "class",
@@ -205,6 +204,27 @@ void ps_function_free(struct ps_function *function)
 	free(function->code);
 }
 
+void ps_slow_call_free(const struct ps_slow_call *call)
+{
+	free(call->key);
+	free(call->stretches);
+}
+
+static void free_latency(struct ps_latency *latency)
+{
+	if (!latency)
+		return;
+	for (size_t i = 0; i < latency->span_count; i++) {
+		ps_function_free(&latency->spans[i].function);
+		free(latency->spans[i].buckets);
+	}
+	for (size_t i = 0; i < latency->slow_count; i++)
+		ps_slow_call_free(&latency->slowest[i]);
+	free(latency->spans);
+	free(latency->slowest);
+	free(latency);
+}
+
 void ps_recording_free(struct ps_recording *recording)
 {
 	for (size_t i = 0; i < recording->function_count; i++)
@@ -222,7 +242,7 @@ void ps_recording_free(struct ps_recording *recording)
 		free(recording->listing[i].code);
 	}
 	free(recording->listing);
-	ps_latency_free(recording->latency);
+	free_latency(recording->latency);
 	ps_tags_free(&recording->tags);
 	ps_tally_free(&recording->notes);
 	ps_tally_free(&recording->lost);

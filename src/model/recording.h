@@ -75,6 +75,60 @@ struct ps_source_line {
 	char *code; /* NULL if it could not be read */
 };
 
+/* A sub or method whose every call was timed. */
+struct ps_span {
+	struct ps_function function;
+	uint64_t calls, total_ns, max_ns; /* of those that ended */
+	uint64_t running;		  /* calls that had not */
+	uint64_t *buckets;		  /* PS_BUCKETS of them; NULL until it has a call */
+};
+
+#define PS_BUCKETS 2816
+
+/* A stretch of time in which samples found a thread at one stack. */
+struct ps_stretch {
+	uint64_t start_ns, duration_ns; /* from the start of the call */
+	size_t path;			/* its labels name the thread and its state */
+	uint32_t samples;
+	uint32_t tid;
+	bool is_own; /* it is the call's own thread and fiber */
+	bool holds_lock;
+};
+
+enum ps_part {
+	PS_PART_CPU,
+	PS_PART_GC,
+	PS_PART_LOCK,
+	PS_PART_BLOCKED,
+	PS_PARTS,
+};
+
+#define PS_WAITS 8
+
+struct ps_slow_call {
+	size_t span;
+	uint64_t pid, tid;
+	uint64_t began_us; /* since 1970 */
+	uint64_t wall_ns, parts[PS_PARTS];
+	uint64_t queued_ns; /* of the blocked part, what samples saw spent waiting for a core */
+	bool is_running;    /* the trace ended first */
+	bool is_estimated;  /* the split rests on samples */
+	char *key;	    /* or NULL */
+	struct ps_wait {
+		uint64_t start_ns, duration_ns; /* from the start of the call */
+	} waits[PS_WAITS]; /* the longest of those for the lock, in their order */
+	size_t wait_count;
+	struct ps_stretch *stretches;
+	size_t stretch_count;
+};
+
+struct ps_latency {
+	struct ps_span *spans;
+	struct ps_slow_call *slowest; /* in falling order */
+	size_t span_count, slow_count;
+	size_t keep; /* of the slowest */
+};
+
 struct ps_recording {
 	enum ps_kind kind;
 	char *source, *target;
@@ -176,6 +230,7 @@ double ps_hit_rate(const struct ps_recording *recording);
 
 char *ps_function_label(const struct ps_function *function);
 void ps_function_free(struct ps_function *function);
+void ps_slow_call_free(const struct ps_slow_call *call);
 
 /* Such as " (lib/A.pm:12)", or empty if there is no file. */
 char *ps_place(const char *file, int64_t line);

@@ -1,7 +1,7 @@
 #include "model/sum.h"
 
 #include "model/hash.h"
-#include "model/latency.h"
+#include "model/prune.h"
 
 #define MAX_NAMES 256 /* of processes, and of threads */
 #define MAX_SILENT_THREADS 100

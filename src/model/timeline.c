@@ -6,6 +6,7 @@
 
 #include "model/hash.h"
 #include "util/table.h"
+#include "model/prune.h"
 
 /* A busy thread fills its history in 80 seconds at the default rate. */
 #define HISTORY 8192

@@ -7,6 +7,7 @@
 #include <sys/types.h>
 
 #include "model/latency.h"
+#include "model/merge.h"
 
 struct ps_timeline *ps_timeline_new(size_t keep);
 void ps_timeline_free(struct ps_timeline *timeline);

@@ -4,7 +4,7 @@
 
 #include "model/code.h"
 #include "model/fold.h"
-#include "model/latency.h"
+#include "model/prune.h"
 #include "model/period.h"
 
 static void read_all(struct ps_account *account, struct ps_recording *recording)

@@ -1,6 +1,6 @@
 #include "session/catalog.h"
 
-#include "model/latency.h"
+#include "model/prune.h"
 #include "session/pair.h"
 #include "target/elf/library.h"
 

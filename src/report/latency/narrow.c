@@ -2,6 +2,7 @@
 #include "report/latency/findings.h"
 
 #include "model/fold.h"
+#include "model/prune.h"
 
 /* A stack that has no frame of the application's keeps its outermost. */
 static size_t *fold_paths(const struct ps_recording *recording, const char *folder,

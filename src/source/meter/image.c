@@ -1,7 +1,9 @@
-#include "source/meter/records.h"
+#include "source/meter/image.h"
 
 #include <string.h>
 #include <sys/param.h>
+
+#include "source/meter/records.h"
 
 #define MAX_NS 0x1p56
 

@@ -8,6 +8,7 @@ src_libprobesmith_la_SOURCES += \
 	src/source/meter/listener.c src/source/meter/listener.h \
 	src/source/meter/owner.c src/source/meter/owner.h \
 	src/source/meter/pool.c src/source/meter/pool.h \
+	src/source/meter/reading.h \
 	src/source/meter/records.c src/source/meter/records.h \
 	src/source/meter/spans.c src/source/meter/spans.h \
 	src/source/meter/timings.c \

@@ -1,7 +1,9 @@
 /* What the parts that read one process's meter share. */
 #pragma once
 
-#include "source/meter/image.h"
+#include "model/merge.h"
+#include "source/meter/copy.h"
+#include "source/meter/reading.h"
 
 /* No process counts this far, and no sum of such counts overflows. */
 #define MAX_COUNT (1ULL << 48)
