@@ -62,7 +62,8 @@ trace_a_spin() {
 		start_tracer "$command" --binary "$COPY" -o r.json
 		"$COPY" --disable-gems --yjit -e 'def f; end; 10.times { f; sleep 0.05 }'
 		stop_tracer
-		expect '[.exact, .notes]' '[true,{"jit_stood_aside":1}]'
+		# Under --binary, faults that the kernel hides from BPF are those of the whole machine.
+		expect '[(.lost | del(.missed_faults)), .notes]' '[{},{"jit_stood_aside":1}]'
 	done
 }
 
