@@ -144,7 +144,8 @@ int ps_reporting_settle(const struct ps_command *command, enum ps_kind kind, int
 	if (kind != PS_KIND_PROFILE && (view->by || view->callers))
 		return ps_usage_error(command, "--by and --callers are for a profile");
 	if (!ps_kinds[kind].has_lines && kind != PS_KIND_CACHE && view->application)
-		return ps_usage_error(command, "--app needs lines, which %s has not: use profile",
+		return ps_usage_error(command,
+				      "--app needs lines, and %s records none: use profile",
 				      ps_kinds[kind].name);
 	if (kind != PS_KIND_CHURN && view->startup)
 		return ps_usage_error(command, "--startup is for churn");

@@ -79,5 +79,6 @@ rows() {
 	refuses 2 'leave out --by' profile --by line --callers f -- true
 	refuses 2 'an absolute path' profile --app-root app -- true
 	refuses 2 'profile has no option --binary' profile --binary perl
-	refuses 2 'are for a profile' calls --app -- true
+	refuses 2 'are for a profile' calls --by line -- true
+	refuses 2 'calls records none: use profile' calls --app -- true
 }
