@@ -17,10 +17,14 @@ is_deeply [ sort $early =~ /^(\S+\.patch)$/mg ], [ sort glob 'fix-*.patch' ],
     "the fixes to Perl's own provider, and nothing else, come before our provider files";
 like $late, qr/\A\s*provider\.patch$/m, 'the patch that builds those files comes straight after them';
 
+# Perl 5.32 lacks these two commands, and 5.36 has no class.c.
+my %only_omits = map { $_ => 1 } qw(5.32/churn.patch 5.32/memory.patch 5.36/memory.patch);
+
 my @differences = glob '5.*/*.patch';
 ok scalar @differences, 'older versions have patches of their own';
 for my $path (@differences) {
     ok -f $path =~ s{.*/}{}r, "$path is a form of a patch that the newest version has";
+    next if $only_omits{$path};
     like slurp($path), qr/^@@ /m, "$path puts something in place of what it omits";
 }
 
