@@ -7,8 +7,7 @@
 
 /* The last row of each table is for a name that this version does not know. */
 static const char *const losses[][2] = {
-	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps, "
-			"nor has -- COMMAND with --ptrace"},
+	{"attach_gaps", "processes ran for a moment before they were armed; --binary has no gaps"},
 	{"unanswered",
 	 "processes ended before their meter started: they made no call, or it could not"},
 	{"interrupted_events", "events came from a signal handler while the meter was counting "
