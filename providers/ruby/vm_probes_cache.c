@@ -65,13 +65,7 @@ probe_cache_event(rb_execution_context_t *ec, struct rb_call_data *cd, VALUE rec
     if (!metered && !PROBE_LOOKUPS_P() && (ec->trace_arg || !PROBE_HOOKED_P())) return;
 
     const int saved_errno = errno;
-    bool cached = probe_site_find(&lookup.site, ec->cfp, cd);
-    if (cached && super) {
-        cached = probe_lookup_super(&lookup, ec->cfp, cd, recv);
-    }
-    else if (cached) {
-        probe_lookup_method(&lookup, cd, recv);
-    }
+    const bool cached = probe_lookup_send(&lookup, ec, cd, recv, super);
     if (cached && (probe_hit_p(&lookup) ? VM_PROBE_ENABLED(INLINE_CACHE_HIT, hit)
                                         : VM_PROBE_ENABLED(INLINE_CACHE_MISS, miss))) {
         probe_cache_fire(ec, &lookup, recv);

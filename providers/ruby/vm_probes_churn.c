@@ -89,10 +89,9 @@ probe_churn_count(struct rb_vm_probe_timer *timer, const char *subject, long blo
 
     if (!lane) return;
 
-    const struct meter_node *place =
-        meter_churn_is_crowded() && probe_loading_p(ec)
-            ? meter_churn_startup(lane, lane->tables.root)
-            : probe_meter_here(lane, ec, probe_iseqs_freed, probe_meter_locate);
+    const struct meter_node *place = meter_churn_is_crowded() && probe_loading_p(ec)
+                                         ? meter_churn_startup(lane, lane->tables.root)
+                                         : probe_meter_here(lane, ec);
     timer->tally = meter_churn_count(lane, place, kinds[timer->kind], subject, blocks);
     timer->era = meter_churn_era(lane);
     meter_end(lane);

@@ -44,14 +44,7 @@ rb_vm_probe_fallback(rb_execution_context_t *ec, struct rb_call_data *cd, bool s
     if (PROBE_LOOKUPS_P() || PROBE_HOOKED_P()) return;
 
     const int saved_errno = errno;
-    bool cached = probe_site_find(&lookup.site, ec->cfp, cd);
-    if (cached && super) {
-        cached = probe_lookup_super(&lookup, ec->cfp, cd, recv);
-    }
-    else if (cached) {
-        probe_lookup_method(&lookup, cd, recv);
-    }
-
+    const bool cached = probe_lookup_send(&lookup, ec, cd, recv, super);
     struct meter_lane *lane = cached ? probe_meter_begin(ec, METER_CACHE) : NULL;
     if (lane) {
         probe_meter_count_lookup(lane, ec, &lookup, CLASS_OF(recv));

@@ -212,3 +212,20 @@ probe_lookup_super(struct probe_lookup *lookup, const rb_control_frame_t *cfp,
 #define PROBE_CALL_MID(cd) ((cd)->ci.mid)
 
 #endif
+
+/* Does the lookup of the send that is about to run.  False if it has no cache. */
+ALWAYS_INLINE(static inline bool probe_lookup_send(struct probe_lookup *lookup,
+                                                   const rb_execution_context_t *ec,
+                                                   struct rb_call_data *cd, VALUE recv,
+                                                   bool super));
+
+static inline bool
+probe_lookup_send(struct probe_lookup *lookup, const rb_execution_context_t *ec,
+                  struct rb_call_data *cd, VALUE recv, bool super)
+{
+    if (!probe_site_find(&lookup->site, ec->cfp, cd)) return false;
+    if (super) return probe_lookup_super(lookup, ec->cfp, cd, recv);
+
+    probe_lookup_method(lookup, cd, recv);
+    return true;
+}

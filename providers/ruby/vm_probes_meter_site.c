@@ -11,7 +11,10 @@ probe_meter_locate(struct meter_lane *lane, const void *frame, int32_t *line)
     const rb_control_frame_t *cfp = frame;
     struct probe_place place;
 
-    if (VM_FRAME_RUBYFRAME_P(cfp)) *line = rb_vm_get_sourceline(cfp);
+    if (VM_FRAME_RUBYFRAME_P(cfp)) {
+        (void)ATOMIC_PTR_CAS(cfp->iseq->body->probe_sites, NULL, &probe_no_sites);
+        *line = rb_vm_get_sourceline(cfp);
+    }
     if (probe_method_frame_p(cfp) && rb_vm_frame_method_entry(cfp)) {
         return probe_meter_name_method(lane, cfp);
     }
@@ -21,7 +24,7 @@ probe_meter_locate(struct meter_lane *lane, const void *frame, int32_t *line)
                       "", place.path.ptr);
 }
 
-/* A pc stands for its code and line until some iseq is freed.  This gives 0 for a hidden frame. */
+/* A pc stands for its code and line until the epoch rises.  This gives 0 for a hidden frame. */
 METER_INLINE uint64_t
 probe_meter_frame_key(const rb_control_frame_t *cfp, uint64_t epoch)
 {
@@ -44,10 +47,9 @@ probe_meter_frame_key(const rb_control_frame_t *cfp, uint64_t epoch)
 
 /* The node of the current frame under all its callers; or the lane's root, if there is no frame. */
 METER_APART struct meter_node *
-probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec, uint64_t codes_freed,
-                 const char *(*locate)(struct meter_lane *, const void *, int32_t *))
+probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec)
 {
-    const uint64_t epoch = meter_mix(1, codes_freed);
+    const uint64_t epoch = meter_mix(1, probe_code_epoch);
     struct meter_node *node = lane->tables.root;
 
     if (!ec->cfp) return node;
@@ -61,7 +63,7 @@ probe_meter_here(struct meter_lane *lane, const rb_execution_context_t *ec, uint
     while (cfp-- > ec->cfp) {
         const uint64_t key = probe_meter_frame_key(cfp, epoch);
 
-        if (key) node = meter_step(lane, node, key, locate, cfp);
+        if (key) node = meter_step(lane, node, key, probe_meter_locate, cfp);
     }
     ec->cfp->pc = pc;
     return node;

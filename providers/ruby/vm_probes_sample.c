@@ -11,8 +11,6 @@ struct probe_memory {
     struct meter_table sizes;    /* of the containers that were there at first */
     struct meter_table notes;    /* of large buffers: the place, and as weight the GC's count */
     struct meter_table findings; /* of the last census */
-    struct meter_table code;     /* the iseqs that the lane has shortcuts for */
-    uint64_t epoch;              /* rises when one of those goes */
     const struct meter_node *growing;
     size_t gc_count, first_gc_count;
     uint64_t first_gc_ns;
@@ -36,20 +34,12 @@ static bool probe_memory_stale;
 #define PROBE_MEMORY ((struct probe_memory *)meter.state->own)
 
 static void
-probe_forget_code(struct probe_memory *memory)
-{
-    meter_empty(&memory->code);
-    memory->epoch++;
-}
-
-static void
 probe_memory_forget(struct probe_memory *memory)
 {
     while (memory->samples.count) {
         meter_bury(&memory->samples, memory->samples.entries, 0);
     }
     meter_empty(&memory->sizes);
-    probe_forget_code(memory);
     meter_lose(METER_LOST_CENSUS);
 }
 
@@ -75,27 +65,6 @@ probe_memory_begin(void)
     if (probe_memory_stale) probe_memory_forget(PROBE_MEMORY);
     probe_memory_stale = false;
     return lane;
-}
-
-static const char *
-probe_memory_locate(struct meter_lane *lane, const void *frame, int32_t *line)
-{
-    const rb_control_frame_t *cfp = frame;
-
-    if (VM_FRAME_RUBYFRAME_P(cfp) && !meter_entry_for(&PROBE_MEMORY->code, cfp->iseq)) {
-        probe_forget_code(PROBE_MEMORY);
-    }
-    return probe_meter_locate(lane, frame, line);
-}
-
-/*
- * The shortcuts lapse only when an iseq that they name is freed.  A program that calls eval frees
- * others at every collection, and naming the frames again each time would be most of the cost.
- */
-static const struct meter_node *
-probe_memory_here(struct meter_lane *lane)
-{
-    return probe_meter_here(lane, GET_EC(), PROBE_MEMORY->epoch, probe_memory_locate);
 }
 
 static struct meter_tally *
@@ -124,7 +93,7 @@ probe_meter_sample(struct meter_sampler *sampler, VALUE obj)
     PROBE_MEMORY_LOCK();
     struct meter_lane *const lane = probe_memory_begin();
     if (lane) {
-        const struct meter_node *const place = probe_memory_here(lane);
+        const struct meter_node *const place = probe_meter_here(lane, GET_EC());
         struct meter_entry *const sample = meter_sample(
             &PROBE_MEMORY->samples, sampler, (const void *)obj, probe_site_tally(lane, place, obj),
             meter_draw(sampler), METER_YOUNG, rb_gc_obj_slot_size(obj));
@@ -162,7 +131,7 @@ probe_meter_growing(void)
     struct meter_lane *const lane = probe_memory_begin_in_malloc();
 
     if (lane) {
-        PROBE_MEMORY->growing = probe_memory_here(lane);
+        PROBE_MEMORY->growing = probe_meter_here(lane, GET_EC());
         meter_end(lane);
     }
     errno = saved_errno;
@@ -293,9 +262,6 @@ probe_meter_marked(bool major, int (*marked_p)(VALUE))
 
         if (!marked_p((VALUE)size->address)) meter_remove(&memory->sizes, size);
     }
-    for (uint32_t at = 0; at < memory->code.count; at++) {
-        if (!marked_p((VALUE)memory->code.entries[at].address)) probe_forget_code(memory);
-    }
     memory->gc_count = rb_gc_count();
     probe_count_collections(lane, memory);
     meter_end(lane);
@@ -320,7 +286,7 @@ probe_meter_moved(void)
 
     probe_follow_moves(&PROBE_MEMORY->samples);
     probe_follow_moves(&PROBE_MEMORY->sizes);
-    probe_forget_code(PROBE_MEMORY);
+    probe_code_epoch++; /* A frame's key has the address of its class. */
     meter_end(lane);
 }
 

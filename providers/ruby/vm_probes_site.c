@@ -68,14 +68,29 @@ probe_mend_pc(rb_control_frame_t *cfp)
     return pc;
 }
 
-static size_t probe_iseqs_freed;
+/* Stands in for the sites of an iseq that the meter knows by its address alone. */
+static struct rb_vm_probe_sites probe_no_sites;
+
+/*
+ * Rises when an iseq that the meter may know is freed.  A program that calls eval frees others at
+ * every collection, and naming every frame again each time would be most of the meter's cost.
+ */
+static size_t probe_code_epoch;
 
 /* Called for every iseq, whether it has any or not. */
 void
 rb_vm_probe_sites_free(struct rb_vm_probe_sites *sites)
 {
-    probe_iseqs_freed++;
-    free(sites);
+    if (sites) probe_code_epoch++;
+    if (sites != &probe_no_sites) free(sites);
+}
+
+static struct rb_vm_probe_sites *
+probe_sites_of(const struct rb_iseq_constant_body *body)
+{
+    struct rb_vm_probe_sites *const sites = body->probe_sites;
+
+    return sites == &probe_no_sites ? NULL : sites;
 }
 
 /* Uses calloc(), since ruby_xcalloc() could start a GC or raise.  NULL if that fails. */
@@ -87,7 +102,7 @@ probe_sites_create(struct rb_iseq_constant_body *body)
     struct rb_vm_probe_sites *sites;
 
     PROBE_LOCK_ENTER();
-    sites = body->probe_sites;
+    sites = probe_sites_of(body);
     if (!sites && (sites = calloc(1, sizeof(*sites) + size * sizeof(*sites->last))) != NULL) {
         sites->first_id = next_id;
         sites->size = size;
@@ -128,7 +143,7 @@ probe_site_find(struct probe_site *site, const rb_control_frame_t *cfp,
 #endif
     if (index < 0) return false;
 
-    struct rb_vm_probe_sites *sites = body->probe_sites;
+    struct rb_vm_probe_sites *sites = probe_sites_of(body);
     if (!sites) sites = probe_sites_create(body);
 
     site->iseq = cfp->iseq;

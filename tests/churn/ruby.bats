@@ -91,6 +91,11 @@ load churn
 	expect 'of("eval") | map(.subject) | sort | [.[0][0:3], .[1] == "# x" + "é" * 58 + "...", .[2]]' '["# \\",true,"1 + 2"]'
 }
 
+@test "code that takes the address of freed code has its own line" {
+	churn_ruby '(1..50).each { |line| eval("raise rescue nil", nil, "evaluated", line); GC.start }'
+	expect 'of("exception") | map(.line) | sort == [range(1; 51)]' true
+}
+
 @test "threads, Ractors and forks all count" {
 	churn_ruby 'Warning[:experimental] = false
 		def work = 500.times { Regexp.new("a") }
