@@ -3,6 +3,7 @@ latency_tests = tests/latency/causes.bats tests/latency/reports.bats tests/laten
 INTERPRETER_TESTS += $(latency_tests)
 EXTRA_DIST += $(latency_tests) \
 	bench/latency \
+	bench/soak \
 	tests/latency/latency.bash \
 	tests/latency/planted.pl \
 	tests/latency/planted.rb \
@@ -19,4 +20,10 @@ bench-latency: all
 	old=$$($(call meter_build,ruby@3.1)) && $(AM_TESTS_ENVIRONMENT) \
 	$(PERL) $(top_srcdir)/bench/latency/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby"
 
-.PHONY: bench-latency check-trace-events
+# Needs root, and the packages that the tutorial names. Debian compiles Puma for its own version of Ruby.
+bench-soak: all
+	perl=$$($(call meter_build,perl)) && \
+	ruby=$$($(call meter_build,ruby@$$(/usr/bin/ruby -e 'print RUBY_VERSION[/\d+\.\d+/]'))) && \
+	$(AM_TESTS_ENVIRONMENT) $(PERL) $(top_srcdir)/bench/soak/run "$$perl/bin/perl" "$$ruby/bin/ruby"
+
+.PHONY: bench-latency bench-soak check-trace-events

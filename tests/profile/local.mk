@@ -2,7 +2,7 @@ profile_tests = tests/profile/sampling.bats tests/profile/views.bats
 
 INTERPRETER_TESTS += $(profile_tests)
 EXTRA_DIST += $(profile_tests) \
-	bench/profile/Bench.pm \
+	bench/lib \
 	bench/profile/compare \
 	bench/profile/deep.pl \
 	bench/profile/deep.rb \
