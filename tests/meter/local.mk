@@ -13,6 +13,13 @@ EXTRA_DIST += $(meter_tests) bench/meter/compare tests/meter/meter.bash tests/me
 
 meter_build = ./probesmith build --keep $(1) >&2 && ./probesmith prefix $(1)
 
+default_release = $$(awk '$$1 == "default" && $$2 == "$(1)" { print $$3 }' $(top_srcdir)/build/versions)
+
+.PHONY: check-metered-suites
+check-metered-suites: all
+	PERL_VARIANTS='calls latency memory churn' $(MAKE) check-perl-matrix PERL_RELEASES=$(call default_release,perl)
+	RUBY_VARIANTS='calls latency memory churn' $(MAKE) check-ruby-matrix RUBY_RELEASES=$(call default_release,ruby)
+
 # The tests take a Perl and a Ruby, so the releases go in pairs.
 check-meter-matrix: all
 	$(AM_TESTS_ENVIRONMENT) status=0; set -- $(PERL_RELEASES); for ruby in $(RUBY_RELEASES); do \

@@ -11,7 +11,7 @@ use Exporter qw(import);
 use Interpreter;
 use Support qw(capture must spawn);
 
-our @EXPORT_OK = qw(copy_tree differences parse_log run_suite);
+our @EXPORT_OK = qw(copy_tree differences list_tests parse_log run_suite);
 
 # With PRESET, the copy has every probe turned on.
 sub copy_tree ( $from, $to, $preset ) {
@@ -29,8 +29,14 @@ sub _offline () {
     return capture( @unshare, 'true' )->{status} ? () : @unshare;
 }
 
+sub list_tests ($tree) {
+    my $top = abs_path($tree);
+    return must( 'env', "--chdir=$top/t", "LD_LIBRARY_PATH=$top", qw(./perl harness -dumptests) );
+}
+
 # Runs TESTS, which are named as in the log, or all of them. Writes the harness's output to LOG.
-sub run_suite ( $tree, $log, $jobs, @tests ) {
+# The harness is the command of TRACER, which is a list of words and may be empty.
+sub run_suite ( $tree, $log, $jobs, $tracer, @tests ) {
     my $top = abs_path($tree);
     delete local @ENV{ grep {/^(?:PERL|HARNESS_|MAKE|MFLAGS$|CI$)/} keys %ENV };
     local @ENV{qw(LD_LIBRARY_PATH PERL_SKIP_TTY_TEST TEST_JOBS)} = ( $top, 1, $jobs );
@@ -40,7 +46,7 @@ sub run_suite ( $tree, $log, $jobs, @tests ) {
 
     unlink $log;
     open my $output, '>', $log or croak "cannot write $log: $!";
-    my $pid = spawn( undef, $output, _offline(), 'env', "--chdir=$top/t", './perl', 'harness', @tests );
+    my $pid = spawn( undef, $output, _offline(), 'env', "--chdir=$top/t", @$tracer, './perl', 'harness', @tests );
     close $output;
     waitpid $pid, 0;
     return;

@@ -12,7 +12,7 @@ use POSIX          ();
 use Time::HiRes    ();
 
 our @EXPORT_OK =
-    qw(build_kept build_perl capture must probesmith skip_or_fail slurp spawn spew top_srcdir wait_until);
+    qw(build_kept build_perl capture must probesmith skip_or_fail slurp spawn spew top_srcdir tracer wait_until);
 
 my $top_srcdir = abs_path( dirname(__FILE__) . '/../../..' );
 
@@ -61,6 +61,9 @@ sub must (@command) {
 }
 
 sub _probesmith () { return $ENV{PROBESMITH} // "$top_srcdir/_build/probesmith" }
+
+# The words of a command of probesmith.
+sub tracer (@arguments) { return _probesmith(), @arguments }
 
 # Builds the perl called NAME unless it is up to date, and returns its executable.
 sub build_perl ( $name, $spec, @options ) {

@@ -62,9 +62,9 @@ class Suite
   end
 
   # A test skips unless it is in a git checkout, so none around the tree may show.
-  def run(file, log)
+  def run(file, log, tracer = [])
     system(ENVIRONMENT.merge('GIT_CEILING_DIRECTORIES' => File.dirname(@tree)),
-           *OFFLINE, *TIME_LIMIT, 'sh', '-c', command(file), 'sh', *@options,
+           *OFFLINE, *TIME_LIMIT, *tracer, 'sh', '-c', command(file), 'sh', *@options,
            chdir: @tree, in: File::NULL, %i[out err] => [log, 'w'])
   end
 
