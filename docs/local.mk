@@ -4,7 +4,9 @@ dist_man_MANS = docs/probesmith.1
 nobase_dist_doc_DATA = \
 	ARCHITECTURE.md \
 	LICENSE \
+	NEWS \
 	README.md \
+	docs/README.md \
 	docs/guides/building.md \
 	docs/guides/ci.md \
 	docs/guides/ci/orders.t \

@@ -16,7 +16,7 @@ options_of() {
 }
 
 @test "every link leads to a file, and to a heading if it names one" {
-	run -0 "$CHECK_LINKS" README.md ARCHITECTURE.md docs/*/*.md
+	run -0 "$CHECK_LINKS" {,docs/}README.md ARCHITECTURE.md docs/*/*.md
 }
 
 @test "a link to a missing file or heading would be noticed" {
@@ -30,8 +30,15 @@ options_of() {
 
 @test "every page is installed" {
 	local page
-	for page in README.md ARCHITECTURE.md docs/*/*.md; do
+	for page in {,docs/}README.md ARCHITECTURE.md docs/*/*.md; do
 		assert_contains "$(<docs/local.mk)" $'\t'"$page"
+	done
+}
+
+@test "the manual's index has every page" {
+	local page
+	for page in docs/*/*.md; do
+		assert_contains "$(<docs/README.md)" "](${page#docs/})"
 	done
 }
 
