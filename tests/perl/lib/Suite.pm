@@ -11,7 +11,7 @@ use Exporter qw(import);
 use Interpreter;
 use Support qw(capture must spawn);
 
-our @EXPORT_OK = qw(copy_tree differences list_tests parse_log run_suite);
+our @EXPORT_OK = qw(copy_tree differences extensions parse_log run_suite);
 
 # With PRESET, the copy has every probe turned on.
 sub copy_tree ( $from, $to, $preset ) {
@@ -29,9 +29,10 @@ sub _offline () {
     return capture( @unshare, 'true' )->{status} ? () : @unshare;
 }
 
-sub list_tests ($tree) {
+# These decide which files the suite has.
+sub extensions ($tree) {
     my $top = abs_path($tree);
-    return must( 'env', "--chdir=$top/t", "LD_LIBRARY_PATH=$top", qw(./perl harness -dumptests) );
+    return must( 'env', "--chdir=$top", "LD_LIBRARY_PATH=$top", qw(./perl -Ilib -V:extensions) );
 }
 
 # Runs TESTS, which are named as in the log, or all of them. Writes the harness's output to LOG.
