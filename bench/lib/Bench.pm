@@ -1,6 +1,6 @@
 package Bench;
 
-# What the parts of `compare` share: the samplers, the processes that they watch, and the table of results.
+# What the benchmarks share: the samplers, the processes that they watch, and the table of results.
 
 use v5.36;
 
@@ -12,7 +12,7 @@ use List::Util qw(sum0);
 
 use Support qw(slurp spawn top_srcdir);
 
-our @EXPORT_OK = qw(cpu_seconds ours rbspy row scratch start stop worker);
+our @EXPORT_OK = qw(cpu_seconds median ours rbspy row scratch side_by_side start stop worker);
 
 my $scratch = tempdir( CLEANUP => 1 );
 my %running;
@@ -39,6 +39,26 @@ END { stop( 'TERM', keys %running ) }
 # Of all the threads of a process that still runs.
 sub cpu_seconds ($pid) {
     return sum0( map { ( split ' ', slurp($_) )[0] } glob "/proc/$pid/task/*/schedstat" ) / 1e9;
+}
+
+sub median (@figures) {
+    return ( sort { $a <=> $b } @figures )[ @figures / 2 ];
+}
+
+# Runs PROGRAM twice at once on one core, the second as TRACER's command, and returns the CPU seconds that each
+# prints. A virtual machine's speed drifts by more than a tracer costs, and this way it drifts for both alike.
+sub side_by_side ( $tracer, $program ) {
+    my @pinned = ( 'taskset', '-c', ( slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*\b(\d+)$/m )[0], @$program );
+    my @runs   = map { [ scratch("side-$_"), $_ ? ( @$tracer, '--' ) : (), @pinned ] } 0, 1;
+    my @pids;
+    for my $run (@runs) {
+        my ( $file, @command ) = @$run;
+        open my $output, '>', $file or die "cannot write $file: $!\n";
+        push @pids, spawn( undef, $output, @command );
+        close $output;
+    }
+    waitpid $_, 0 for @pids;
+    return map { ( slurp( $_->[0] ) =~ /^([\d.]+)$/m )[0] // die "no time was printed by @$program\n" } @runs;
 }
 
 # Starts deep.pl or deep.rb. Returns its pid, and functions that give it work and wait for the result.
