@@ -117,6 +117,16 @@ assert_calls() {
 		and (row(\"step\").calls / 100 - row(\"handle\").calls | fabs) <= 1"
 }
 
+# The commands that have no way but the meter.
+assert_meter_jobs() {
+	run -0 --separate-stderr "${@:2}" latency -p "$1" -d 1 --span handle --format json
+	expect '.spans[0].calls > 0'
+	run -0 --separate-stderr "${@:2}" memory -p "$1" -d 1 --format json
+	expect '.kind == "memory" and .source == "meter" and .lost == {}'
+	run -0 --separate-stderr "${@:2}" churn -p "$1" -d 1 --format json
+	expect '.kind == "churn" and .exact'
+}
+
 assert_all_three() {
 	assert_profile "$@"
 	assert_stack "$@"

@@ -48,6 +48,11 @@ load ../container
 	assert_all_three 1 enter "$ORDINARY_ID" '' /mnt/probesmith-static
 }
 
+@test 'latency, memory and churn need no more than calls does' {
+	start rootful
+	assert_meter_jobs 1 enter "$ORDINARY_ID" '' probesmith
+}
+
 @test 'under an older filter, which forbids process_vm_readv' {
 	ALSO_DENIED='process_vm_readv process_vm_writev openat2 pidfd_open close_range'
 	start rootful
