@@ -134,7 +134,8 @@ tracer_has_memory() {
 	wait_until works_unmetered
 	kill -CONT "$TRACER"
 	stop_tracer
-	expect '[.lost, f("work").calls >= 1000]' '[{"late_tracer":1},true]'
+	# Ten seconds of the whole machine's forks may not fit in the kernel's buffer.
+	expect '[(.lost | del(.process_events)), f("work").calls >= 1000]' '[{"late_tracer":1},true]'
 }
 
 @test "tracers come and go while threads and Ractors are busy" {
