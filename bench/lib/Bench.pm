@@ -46,7 +46,7 @@ sub median (@figures) {
 }
 
 # Runs PROGRAM twice at once on one core, the second as TRACER's command, and returns the CPU seconds that each
-# prints. A virtual machine's speed drifts by more than a tracer costs, and this way it drifts for both alike.
+# prints last. A virtual machine's speed drifts by more than a tracer costs, and this way it drifts for both alike.
 sub side_by_side ( $tracer, $program ) {
     my @pinned = ( 'taskset', '-c', ( slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*\b(\d+)$/m )[0], @$program );
     my @runs   = map { [ scratch("side-$_"), $_ ? ( @$tracer, '--' ) : (), @pinned ] } 0, 1;
@@ -58,7 +58,7 @@ sub side_by_side ( $tracer, $program ) {
         close $output;
     }
     waitpid $_, 0 for @pids;
-    return map { ( slurp( $_->[0] ) =~ /^([\d.]+)$/m )[0] // die "no time was printed by @$program\n" } @runs;
+    return map { ( slurp( $_->[0] ) =~ /^([\d.]+)$/mg )[-1] // die "no time was printed by @$program\n" } @runs;
 }
 
 # Starts deep.pl or deep.rb. Returns its pid, and functions that give it work and wait for the result.
