@@ -33,9 +33,16 @@ sub puma ( $ruby, $port ) {
     must( qw(sed -i), 's/.extend(Taxed)//; s/^class ShopController/Basket.include(Taxed)\n&/', "$shop/shop.ru" );
     symlink probesmith( qw(probes --library), $ruby ),
         "$shop/" . must( qw(/usr/bin/ruby -e), 'print RbConfig::CONFIG["LIBRUBY_SONAME"]' );
+
+    # Debian 13 files its gems' extensions under a name of its own for the platform.
+    my $platform = must( qw(/usr/bin/ruby -e), 'print Gem::Platform.local' );
+    spew( "$shop/platform.rb", <<~"RUBY" );
+        Gem.platforms = ['ruby', Gem::Platform.instance_variable_set(:\@local, Gem::Platform.new('$platform'))]
+        Gem::Specification.reset
+        RUBY
     return 'env', '-C', $shop, "LD_LIBRARY_PATH=$shop", 'GEM_PATH=' . must(qw(gem env path)) =~ s/\n//r,
         'RUBYLIB=' . must( qw(/usr/bin/ruby -e), 'print $LOAD_PATH.grep(/vendor_ruby/).join(":")' ),
-        $ruby, qw(--yjit /usr/bin/puma --workers 2 --threads 4:4 -e production --bind), "tcp://127.0.0.1:$port", 'shop.ru';
+        $ruby, qw(--yjit -r./platform /usr/bin/puma --workers 2 --threads 4:4 -e production --bind), "tcp://127.0.0.1:$port", 'shop.ru';
 }
 
 # The tutorial's Mojolicious application, with workers that are never replaced.
