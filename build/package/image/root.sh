@@ -29,8 +29,14 @@ bootstrap() {
 	# The settings may hold passwords, so they are not arguments. HOME may hold settings for dpkg.
 	# mmdebstrap passes its next free descriptors to sh, which takes none above 9.
 	HOME=/nonexistent run mmdebstrap "--mode=$mode" '--setup-hook=upload apt.conf /etc/apt/apt.conf.d/99mmdebstrap' "${@:2}" \
-		"$SUITE" "$1" - <sources.list 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- | hide_passwords | tee bootstrap.out
+		"$SUITE" "$1" - <sources.list 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- | keep_bootstrap_output
 }
+
+# It outlasts an interrupt, so that mmdebstrap has somewhere to write, and is waited for, while it removes its root.
+keep_bootstrap_output() (
+	trap '' TERM
+	hide_passwords | tee bootstrap.out
+)
 
 # The lines in which apt or mmdebstrap said what went wrong.
 bootstrap_errors() {

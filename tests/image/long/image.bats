@@ -16,7 +16,7 @@ load ../container
 @test 'the interpreter is first on the PATH, in a login shell too' {
 	local option
 	for option in -c -lc; do
-		run -0 rootless bash "$option" "command -v $LANGUAGE_NAME"
+		run -0 --separate-stderr rootless bash "$option" "command -v $LANGUAGE_NAME"
 		[[ $output == /usr/lib/$LANGUAGE_NAME*-probesmith/bin/$LANGUAGE_NAME ]]
 	done
 }
