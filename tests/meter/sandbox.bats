@@ -8,6 +8,8 @@ load meter
 # Reading, writing, exiting and what malloc() does are always allowed.
 allow_only() {
 	[[ $(uname -m) == x86_64 ]] || skip 'the numbers of the system calls are those of x86-64'
+	# Perl resets every signal's handler as it exits, for which glibc calls sigprocmask from 2.41 on.
+	printf '%s\n' 'glibc 2.41' "$(getconf GNU_LIBC_VERSION)" | sort -VC && set -- 14 "$@"
 	local IFS=,
 	CONFINE='$code = join "", map pack("SCCL", @$_), [0x20, 0, 0, 0],
 		(map { [0x15, 0, 1, $_], [6, 0, 0, 0x7fff0000] } 0, 1, 3, 9, 11, 12, 13, 15, 25, 60, 231, '"$*"'), [6, 0, 0, 0x80000000];
