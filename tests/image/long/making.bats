@@ -6,9 +6,11 @@ load ../container
 
 MAKE=("$TOP_BUILDDIR/probesmith-static" package image "$SPEC" --debs "$IMAGE/out" --suite trixie --outdir)
 
-setup_file() {
+export SOURCE_DATE_EPOCH=1750000000
+
+# Debian 12's bats cannot skip a whole file.
+only_for_perl() {
 	[[ $LANGUAGE_NAME == perl ]] || skip 'only for Perl'
-	export SOURCE_DATE_EPOCH=1750000000
 }
 
 # shellcheck disable=SC2016 # For the inner shells.
@@ -26,6 +28,7 @@ as_builder() {
 }
 
 @test 'an ordinary user behind a private mirror and proxy makes an image of Debian 13 that names neither' {
+	only_for_perl
 	perl "$TOP_SRCDIR/tests/image/proxy.pl" "$(mirror_of trixie)" "$(mirror_of trixie-security)" >port 3>&- &
 	PID=$!
 	wait_until test -s port
@@ -46,17 +49,20 @@ as_builder() {
 }
 
 @test 'root makes that same image from the mirror itself, byte for byte' {
+	only_for_perl
 	PROBESMITH_HOME=$PWD/home "${MAKE[@]}" out
 	assert_equal "$(cat out/*.oci.tar | sha256sum)" "$(<"$IMAGE/by-user")"
 }
 
 @test 'an ordinary user with no subordinate ids is told what to set up' {
+	only_for_perl
 	run -1 as_user env "PROBESMITH_HOME=$PWD/home" "$PROBESMITH" package image "$SPEC" --debs "$IMAGE/out" --outdir out
 	assert_contains "$output" 'the mirror stage failed' /etc/subuid
 }
 
 @test 'an interrupted run leaves no image, no root and no mount' {
 	local status
+	only_for_perl
 	mkdir tmp
 	TMPDIR=$PWD/tmp PROBESMITH_HOME=$PWD/home "$PROBESMITH" package image "$SPEC" --debs "$IMAGE/out" --outdir out \
 		2>messages 3>&- &
