@@ -32,11 +32,11 @@ bootstrap() {
 		"$SUITE" "$1" - <sources.list 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- | keep_bootstrap_output
 }
 
-# It outlasts an interrupt, so that mmdebstrap has somewhere to write, and is waited for, while it removes its root.
-keep_bootstrap_output() (
+# The end of a pipeline. It outlasts an interrupt, so that mmdebstrap can write, and is waited for, as it cleans up.
+keep_bootstrap_output() {
 	trap '' TERM
 	hide_passwords | tee bootstrap.out
-)
+}
 
 # The lines in which apt or mmdebstrap said what went wrong.
 bootstrap_errors() {
