@@ -233,10 +233,9 @@ const char *ps_scan_member(struct ps_scan *scan, size_t count)
 
 void ps_scan_begin(struct ps_scan *scan)
 {
+	/* Not JSON_TOKENER_STRICT, under which json-c 0.18 refuses every byte outside ASCII. */
 	scan->tokener = json_tokener_new();
-	if (scan->tokener)
-		json_tokener_set_flags(scan->tokener, JSON_TOKENER_STRICT);
-	else
+	if (!scan->tokener)
 		fail(scan, ps_strdup("does not fit in memory"));
 	if (look(scan) != EOF && scan->end - scan->at >= 3 && !memcmp(scan->at, BYTE_ORDER_MARK, 3))
 		scan->at += 3;
