@@ -94,7 +94,7 @@ static void look(struct ps_observer *observer, bool is_first)
 {
 	const struct ps_table *processes = &observer->roster->family->processes;
 	struct ps_table *threads = &observer->threads;
-	uint64_t start = ps_now_ns();
+	uint64_t start = ps_own_cpu_ns();
 
 	for (size_t i = 0; i < processes->count; i++) {
 		const struct ps_followed *process = processes->rows[i].value;
@@ -116,7 +116,7 @@ static void look(struct ps_observer *observer, bool is_first)
 			free_thread(ps_table_take(threads, threads->rows[i].key));
 	}
 
-	uint64_t rest = (ps_now_ns() - start) * LOOK_SHARE;
+	uint64_t rest = (ps_own_cpu_ns() - start) * LOOK_SHARE;
 
 	observer->next_look_ns = ps_now_ns() + (rest > LOOK_NS ? rest : LOOK_NS);
 }

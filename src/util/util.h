@@ -47,6 +47,8 @@ uint64_t ps_random(void);
 
 /* The clock that BPF programs read too. */
 uint64_t ps_now_ns(void);
+/* Of this thread. */
+uint64_t ps_own_cpu_ns(void);
 
 static inline void ps_freep(void *pointer)
 {

@@ -85,11 +85,7 @@ struct spending {
 
 static void keep_to_budget(struct spending *before, struct ps_tick *tick)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-
-	const struct spending now = {(uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec, 0};
+	const struct spending now = {ps_own_cpu_ns(), 0};
 	uint64_t each_ns = (now.cpu_ns - before->cpu_ns) / before->ticks;
 
 	if (each_ns > TICK_BUDGET_NS && tick->thinning < MAX_THINNING)
