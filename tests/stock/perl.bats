@@ -54,7 +54,7 @@ copy_with_own_headers() {
 	need_stock_perl && need_program gcc clang
 	mkdir gcc clang
 	ln -s "$(realpath /usr/bin/gcc)" gcc/gcc
-	ln -s "$(realpath "$(command -v clang)")" clang/clang
+	ln -s "$(realpath /usr/bin/clang)" clang/clang
 	PROBESMITH_HOME=$PWD/gcc PATH=$PWD/gcc "$PROBESMITH" layout "$PERL_BIN" >gcc.layout
 	PROBESMITH_HOME=$PWD/clang PATH=$PWD/clang "$PROBESMITH" layout "$PERL_BIN" | cmp - gcc.layout
 }
@@ -71,10 +71,13 @@ copy_with_own_headers() {
 }
 
 @test "an ordinary user needs nothing more, and root can read that user's Perl" {
+	local beside=()
 	need_stock_perl
 	! yama_restricts || skip 'Yama forbids it'
 	start_target "${AS_USER[@]}" "$PERL_BIN" -e "$BLOCKED_PERL"
-	shows_inner "${AS_USER[@]}" env -u PROBESMITH_HOME -u XDG_CACHE_HOME
+	# as-user may have given the target mounts of its own.
+	((EUID != 0)) || beside=(nsenter --target "$TARGET" --mount --wd)
+	shows_inner "${beside[@]}" "${AS_USER[@]}" env -u PROBESMITH_HOME -u XDG_CACHE_HOME
 	compgen -G '.cache/probesmith/layouts/*.layout'
 	shows_inner
 }

@@ -94,6 +94,8 @@ enum ps_compilation ps_compile(const struct ps_vantage *vantage, const char *sou
 	while (flags[count])
 		count++;
 
+	/* ccache may stand in for the compiler, and wants a home even when it is off. */
+	const char *const environment[] = {path, "CCACHE_DISABLE=1", "HOME=/nonexistent", NULL};
 	const char *const start[] = {"sh", "-c", script, "sh"};
 	PS_AUTO_FREE const char **arguments =
 		ps_alloc(PS_COUNT(start) + count + 1, sizeof(*arguments));
@@ -102,7 +104,7 @@ enum ps_compilation ps_compile(const struct ps_vantage *vantage, const char *sou
 		.input = input,
 		.lent = -1,
 		.arguments = arguments,
-		.environment = (const char *const[]){path, "CCACHE_DISABLE=1", NULL},
+		.environment = environment,
 	};
 
 	memcpy(arguments, start, sizeof(start));
