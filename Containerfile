@@ -11,7 +11,8 @@ ARG MINOR=5.40
 FROM $BASE AS kit
 ENV DEBIAN_FRONTEND=noninteractive
 COPY build/deps/kit /tmp/packages
-RUN apt-get update && sed '/^#/d' /tmp/packages | xargs apt-get install -y --no-install-recommends dpkg-dev
+RUN apt-get update && sed '/^#/d' /tmp/packages | xargs apt-get install -y --no-install-recommends dpkg-dev \
+    libbz2-dev liblzma-dev libzstd-dev
 COPY . /src
 WORKDIR /src/_build
 RUN autoreconf --install .. && ../configure && make -j"$(nproc)" static && \
