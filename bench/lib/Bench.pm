@@ -28,7 +28,7 @@ sub start (@command) {
 
 # Signal 0 only waits.
 sub stop ( $signal, @pids ) {
-    local $? = $?;
+    local $? = 0;
     kill $signal, @pids;
     waitpid delete $running{$_}, 0 for @pids;
     return;

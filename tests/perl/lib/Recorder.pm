@@ -113,7 +113,7 @@ sub _detach ($self) {
 }
 
 sub DESTROY ($self) {
-    local $? = $?;
+    local $? = 0;
     $self->_detach if $self->{owner} == $$;
     return;
 }
