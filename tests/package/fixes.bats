@@ -103,7 +103,7 @@ assert_unfixed_package() {
 @test 'an archive with an unknown signature gives no fixes' {
 	use_archive
 	rm -r "$FIXES"
-	APT_CONFIG=/dev/null assert_unfixed_package NO_PUBKEY
+	APT_CONFIG=/dev/null assert_unfixed_package 'is not signed'
 }
 
 @test 'an archive whose every revision is of a later tarball does not stop a package' {

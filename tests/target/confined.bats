@@ -72,6 +72,6 @@ attempts() {
 @test "a compiler can work there" {
 	need_bpf_build
 	sleeper "${OTHER[@]}"
-	run -0 "$DRIVER" run "$SLEEPER" "$(command -v gcc)" -S -xc -o - - <<<$'#include <stdio.h>\nint size = sizeof(off_t);'
+	run -0 "$DRIVER" run "$SLEEPER" /usr/bin/gcc -S -xc -o - - <<<$'#include <stdio.h>\nint size = sizeof(off_t);'
 	assert_contains "$output" size:
 }
