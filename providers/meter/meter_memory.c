@@ -113,6 +113,9 @@ meter_give_back(const void *which)
             munmap(start, mapping->size);
             METER_ADD(meter.state->mapped, -mapping->size);
             METER_STORE(mapping->size, 0);
+            /* Another thread may have been given that address by now. */
+            if (which)
+                return;
         }
     }
 }

@@ -1,6 +1,6 @@
 unit_tests = tests/unit/arguments tests/unit/notes tests/unit/recording tests/unit/text
 if HAVE_METER
-unit_tests += tests/unit/image tests/unit/jobs
+unit_tests += tests/unit/image tests/unit/jobs tests/unit/mappings
 endif
 unit_sources = $(unit_tests:=.c) tests/unit/unit.h
 unit_libraries = src/libprobesmith.la $(CMOCKA_LIBS)
@@ -17,6 +17,8 @@ tests_unit_image_SOURCES = tests/unit/image.c
 tests_unit_image_LDADD = $(unit_libraries)
 tests_unit_jobs_SOURCES = tests/unit/jobs.c
 tests_unit_jobs_LDADD = $(unit_libraries)
+tests_unit_mappings_SOURCES = tests/unit/mappings.c
+tests_unit_mappings_LDADD = $(unit_libraries)
 tests_unit_notes_SOURCES = tests/unit/notes.c
 tests_unit_notes_LDADD = $(unit_libraries)
 tests_unit_recording_SOURCES = tests/unit/recording.c
