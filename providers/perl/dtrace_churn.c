@@ -145,7 +145,7 @@ static int
 S_dtrace_copy_place(char *file, const COP *cop)
 {
     S_dtrace_copy_text(file, S_dtrace_pv_text(cop ? CopFILE(cop) : NULL));
-    return cop ? (int)CopLINE(cop) : 0;
+    return cop && CopLINE(cop) != NOLINE ? (int)CopLINE(cop) : 0;
 }
 
 /* The start of a text, which takes at most SIZE bytes when it is copied. */

@@ -108,7 +108,7 @@ path_without() {
 @test "a job for both languages takes the command's, or says that it cannot tell" {
 	need_bpftrace
 	run -0 "$PROBESMITH" example churn -- env "$PERL_BIN" -e 'eval "$_" for 1 .. 3'
-	assert_contains "$output" '3 -e:1 eval'
+	assert_contains "$output" '3 -e:1 eval' ' -e:0 Regexp'
 	run -1 "$PROBESMITH" example churn.ruby -- "$PERL_BIN" -e 'mkdir "ran"'
 	assert_contains "$output" 'a job for Ruby, but the target runs Perl'
 	run -1 "$PROBESMITH" example churn -- mkdir ran
