@@ -24,6 +24,9 @@ my $left_out = qr{^re/(?:uniprops|fold_grind|speed|pat_psycho)|_thr\.t$};
 my @files    = grep { !/$left_out/ } map {s{.*/t/}{}r} glob "'$dir'/tree/t/{class,op,re}/*.t";
 @files > 200 or BAIL_OUT('the test files were not found');
 
+# It judges what the patches add to the manual.
+push @files, 'porting/podcheck.t';
+
 run_suite( "$dir/tree", "$dir/log", 2, [], @files );
 my $log     = slurp("$dir/log");
 my $results = parse_log($log) or BAIL_OUT("the suite did not finish:\n$log");
