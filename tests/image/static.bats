@@ -3,12 +3,18 @@
 
 load ../helpers/common
 
+# Its libdw.a calls functions that none of its libraries has.
+has_broken_elfutils() {
+	[[ $(pkg-config --modversion libdw) == 0.192 ]]
+}
+
 setup_file() {
-	env -u MAKEFLAGS -u MFLAGS make -s -C "$TOP_BUILDDIR" probesmith-static ||
+	has_broken_elfutils || env -u MAKEFLAGS -u MFLAGS make -s -C "$TOP_BUILDDIR" probesmith-static ||
 		skip_or_fail 'the static libraries are not installed'
 }
 
 setup() {
+	! has_broken_elfutils || skip 'elfutils 0.192 cannot be linked statically'
 	need_root
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir -p root/{proc,etc}

@@ -8,5 +8,5 @@ load ../distro
 	check_out check /root
 	logged check as root check "${SHARING[@]}" CI=true probesmith/build/check
 	assert_contains "$(log_of check)" ' passed, 0 failed, '
-	assert_equal "$(grep '^SKIP: ' <(log_of check) | grep -v "this system's Ruby has no probes")" ''
+	assert_equal "$(grep '^SKIP: ' <(log_of check) | grep -vE "this system's Ruby has no probes|elfutils 0.192")" ''
 }
