@@ -33,14 +33,15 @@ needs_older_c() {
 
 # Upstream's -ggdb3 adds macros to the debugging information, which no tracer reads.
 set_configure_command() {
-	local linking=--enable-shared omitted=() arguments=("${CONFIGURE_ARGS[@]}")
+	local i linking=--enable-shared omitted=() arguments=("${CONFIGURE_ARGS[@]}")
 	[[ -z $STATIC ]] || linking=--disable-shared
 	! cannot_build_openssl || omitted=(--with-out-ext=openssl)
 	if needs_older_c; then
-		# configure ignores cflags once CFLAGS is set. A -std of the user's comes later, and wins.
-		arguments=(cflags="${cflags-}" ${CFLAGS+"CFLAGS=$CFLAGS"} "${arguments[@]}")
-		arguments=("${arguments[@]/#cflags=/cflags=-std=gnu17 }")
-		arguments=("${arguments[@]/#CFLAGS=/CFLAGS=-std=gnu17 }")
+		# Some of configure's tests leave every other flag out. A -std of the user's comes later, and wins.
+		arguments=("CC=${COMPILER[*]}" "${arguments[@]}")
+		for i in "${!arguments[@]}"; do
+			[[ ${arguments[i]} != CC=* ]] || arguments[i]+=' -std=gnu17'
+		done
 	fi
 	CONFIGURE=(sh ./configure "--prefix=$INSTALL_PREFIX" "$linking" --enable-dtrace "DTRACE=$DTRACE"
 		--disable-install-doc debugflags=-g "${omitted[@]}" "${arguments[@]}")

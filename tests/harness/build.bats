@@ -170,6 +170,6 @@ probesmith:my "fix".patch - Greet with mine? ?/'
 	refute_contains "$(<"$old")" -std
 	CC=cc23 probesmith build ruby --stock --source new.tar
 	refute_contains "$(<"${old/3.1.2/3.3.8}")" -std
-	CC=cc23 CFLAGS=-O1 probesmith build ruby --stock --source old.tar -- cflags=-pipe
-	assert_contains "$(<"$old")" 'cflags=-std=gnu17  CFLAGS=-std=gnu17 -O1 cflags=-std=gnu17 -pipe'
+	CC=cc23 CFLAGS=-O1 probesmith build ruby --stock --source old.tar -- cflags=-pipe 'CC=cc23 -w'
+	assert_contains "$(<"$old")" 'CC=cc23 -std=gnu17 cflags=-pipe CC=cc23 -w -std=gnu17'
 }
