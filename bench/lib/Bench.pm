@@ -47,7 +47,7 @@ sub median (@figures) {
 
 # Runs PROGRAM twice at once on one core, the second as TRACER's command, and returns the CPU seconds that each
 # prints last. A virtual machine's speed drifts by more than a tracer costs, and this way it drifts for both alike.
-sub side_by_side ( $tracer, $program ) {
+sub _pair_of_runs ( $tracer, $program ) {
     my @pinned = ( 'taskset', '-c', ( slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*\b(\d+)$/m )[0], @$program );
     my @runs   = map { [ scratch("side-$_"), $_ ? ( @$tracer, '--' ) : (), @pinned ] } 0, 1;
     my @pids;
@@ -59,6 +59,12 @@ sub side_by_side ( $tracer, $program ) {
     }
     waitpid $_, 0 for @pids;
     return map { ( slurp( $_->[0] ) =~ /^([\d.]+)$/mg )[-1] // die "no time was printed by @$program\n" } @runs;
+}
+
+# The medians, over so many pairs of runs, of the ratio of traced to untraced time, and of the untraced time.
+sub side_by_side ( $tracer, $program, $rounds ) {
+    my @pairs = map { [ _pair_of_runs( $tracer, $program ) ] } 1 .. $rounds;
+    return median( map { $_->[1] / $_->[0] } @pairs ), median( map { $_->[0] } @pairs );
 }
 
 # Starts deep.pl or deep.rb. Returns its pid, and functions that give it work and wait for the result.
