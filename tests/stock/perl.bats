@@ -41,7 +41,7 @@ copy_with_own_headers() {
 @test "it is opened and sampled while it runs" {
 	need_stock_perl
 	start_target "$PERL_BIN" "$CASES/busy.pl"
-	for _ in {1..20}; do "$TOP_BUILDDIR/tests/stock/rows" "$TARGET" >/dev/null; done
+	is_opened_every_time
 	samples_are_possible "$CASES/busy.pl"
 }
 

@@ -29,7 +29,7 @@ split_debug_file() {
 @test "it is opened and sampled while it runs" {
 	need_stock_ruby
 	start_target "$COPY" --disable-gems "$CASES/busy.rb"
-	for _ in {1..20}; do "$TOP_BUILDDIR/tests/stock/rows" "$TARGET" >/dev/null; done
+	is_opened_every_time
 	samples_are_possible "$CASES/busy.rb"
 }
 

@@ -59,6 +59,11 @@ is_refused() {
 	assert_contains "$output" "${parts[@]}"
 }
 
+# The layout is checked against a process that changes meanwhile, so a false alarm is a matter of chance.
+is_opened_every_time() {
+	seq 1000 | sed "s/.*/$TARGET/" | xargs "$TOP_BUILDDIR/tests/stock/rows" >/dev/null
+}
+
 NO_COMPILER=(env PATH=/nonexistent)
 
 # has_own_rows EXECUTABLE IGNORED ARGUMENTS...: the derived rows are those of our build's table.

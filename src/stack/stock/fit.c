@@ -3,7 +3,8 @@
 #include "stack/perl.h"
 #include "stack/ruby.h"
 
-#define ATTEMPTS 5
+/* A program that does little but call and return spoils two attempts in five. */
+#define ATTEMPTS 50
 #define RUBY_FRAMES 4
 
 static void try_perl(const struct ps_perl_data *perl, uint64_t interpreter)
