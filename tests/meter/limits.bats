@@ -89,17 +89,19 @@ need_x86_64() {
 	expect 'counts("work")' '[30,30]'
 }
 
-# This limit leaves room for the parent and three children.
+# This limit leaves room for the parent and three children. Each fork waits until the pool has counted
+# the one before, and only the first two slices are taken. Process 1 ignores an alarm that it does not handle.
 @test "the slice of a fork that has ended or run another program is used again, in any pid namespace" {
 	need_perl && need_root
 	local wrapper
 	for wrapper in env 'unshare --pid --fork'; do
 		# shellcheck disable=SC2086
-		record calls -- $wrapper prlimit --fsize=$((16 << 20)) "$PERL_BIN" -e 'alarm 100; sub work {} pipe R, W; pipe GO, ON;
+		record calls -- $wrapper prlimit --fsize=$((16 << 20)) "$PERL_BIN" -e '$SIG{ALRM} = sub { die }; alarm 100;
+			sub work {} pipe R, W; pipe GO, ON;
 			fork or do { close W; close ON; work() for 1 .. 100; <R>; work() for 1 .. 100; exit };
 			open M, "/proc/self/maps"; ($at) = map hex, map /^(\w+)-.* 00000000 .*probesmith-meter/, <M>;
-			for my $n (1 .. 6) {
-				fork or do { work(); open STDIN, "<&GO"; close ON; $n % 2 ? exit : exec "cat" };
+			for my $n (0 .. 6) {
+				$n == 0 or fork or do { work(); open STDIN, "<&GO"; close ON; $n % 2 ? exit : exec "cat" };
 				select undef, undef, undef, 0.01 until unpack("Q", unpack "P8", pack "Q", $at + 80) > $n
 					and unpack("Q", unpack "P8", pack "Q", $at + 112) == 3;
 			}
