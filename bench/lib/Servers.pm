@@ -28,7 +28,7 @@ sub _tutorial ($port) {
 }
 
 # The tutorial's Rails application with its basket mended. RUBY is of the version for which Debian compiled Puma.
-sub puma ( $ruby, $port ) {
+sub puma ( $ruby, $port, $workers = 2, $threads = 4 ) {
     my $shop = _tutorial($port);
     must( qw(sed -i), 's/.extend(Taxed)//; s/^class ShopController/Basket.include(Taxed)\n&/', "$shop/shop.ru" );
     symlink probesmith( qw(probes --library), $ruby ),
@@ -42,7 +42,8 @@ sub puma ( $ruby, $port ) {
         RUBY
     return 'env', '-C', $shop, "LD_LIBRARY_PATH=$shop", 'GEM_PATH=' . must(qw(gem env path)) =~ s/\n//r,
         'RUBYLIB=' . must( qw(/usr/bin/ruby -e), 'print $LOAD_PATH.grep(/vendor_ruby/).join(":")' ),
-        $ruby, qw(--yjit -r./platform /usr/bin/puma --workers 2 --threads 4:4 -e production --bind), "tcp://127.0.0.1:$port", 'shop.ru';
+        $ruby, qw(--yjit -r./platform /usr/bin/puma -e production --workers), $workers, '--threads', "$threads:$threads",
+        '--bind', "tcp://127.0.0.1:$port", 'shop.ru';
 }
 
 # The tutorial's Mojolicious application, with workers that are never replaced.
