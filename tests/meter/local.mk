@@ -23,9 +23,10 @@ check-metered-suites: all
 # The tests take a Perl and a Ruby, so the releases go in pairs.
 check-meter-matrix: all
 	$(AM_TESTS_ENVIRONMENT) status=0; set -- $(PERL_RELEASES); for ruby in $(RUBY_RELEASES); do \
+		suites='meter latency memory churn'; case $$1/$$ruby in 5.32*|*/2.*) suites=meter ;; esac; \
 		./probesmith build --keep "perl@$$1" && ./probesmith build --keep "ruby@$$ruby" && \
 		PROBESMITH_TEST_PERL="perl@$$1" PROBESMITH_TEST_RUBY="ruby@$$ruby" \
-			$(BATS) $(top_srcdir)/tests/meter || status=1; \
+			$(BATS) $$(printf '$(top_srcdir)/tests/%s ' $$suites) || status=1; \
 		test $$# = 1 || shift; \
 	done; exit $$status
 
