@@ -65,8 +65,10 @@ attach_rights() {
 report_tracing() {
 	local users='flow, faults, example, --binary, --global and --via probes'
 	if [[ $OSTYPE == linux* ]]; then
-		row tracing "ok: calls and cache with -- COMMAND need no privilege, on a build of ours"
-		row attaching "calls -p, cache -p and stack $(attach_rights)"
+		row tracing "ok: calls and cache with -- COMMAND need no privilege, on a build of ours
+			nor do churn and memory"
+		row attaching "calls -p, cache -p and stack $(attach_rights)
+			the same holds for -p with profile, latency, memory and churn"
 	fi
 	if may_trace; then
 		row probes "ok: this user may set probes, for $users"

@@ -20,6 +20,7 @@ doctor() {
 	doctor none "${AS_USER[@]}"
 	assert_contains "$output" 'ok: calls and cache with -- COMMAND need no privilege' \
 		"calls -p, cache -p and stack work on this user's own processes" 'needs root (CAP_SYS_PTRACE)' \
+		'nor do churn and memory' 'with profile, latency, memory and churn' \
 		'flow, faults, example, --binary, --global and --via probes need root (CAP_SYS_ADMIN)'
 	refute_contains "$output" --cap-add
 }
