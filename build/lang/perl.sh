@@ -45,8 +45,9 @@ configured_with_probes() {
 	grep -q "^usedtrace='define'" config.sh
 }
 
+# A few porting tests hold only for upstream's own tree. One of them refuses any fix to a module from CPAN.
 test_interpreter() {
-	run gnu make test_harness_notty "TEST_JOBS=$JOBS"
+	PERL_BUILD_PACKAGING=1 run gnu make test_harness_notty "TEST_JOBS=$JOBS"
 }
 
 # install_interpreter DESTDIR. With no folder for the man pages, installman would put them in DESTDIR itself.
