@@ -10,6 +10,6 @@ EXTRA_DIST += $(memory_tests) bench/memory tests/memory/memory.bash tests/memory
 # Needs the packages that docs/reference/memory.md names.
 bench-memory: all
 	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && $(AM_TESTS_ENVIRONMENT) \
-	$(PERL) $(top_srcdir)/bench/memory/compare "$$perl/bin/perl" "$$ruby/bin/ruby" '$(or $(BENCH_PARTS),.)'
+	$(PERL) $(top_srcdir)/bench/memory/compare "$$perl/bin/perl" "$$ruby/bin/ruby" '$(BENCH_PARTS)'
 
 .PHONY: bench-memory

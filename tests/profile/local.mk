@@ -20,7 +20,7 @@ $(abs_builddir)/rbspy/bin/rbspy:
 bench-profile: all $(RBSPY)
 	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && \
 	old=$$($(call meter_build,ruby@3.1)) && $(AM_TESTS_ENVIRONMENT) RBSPY='$(RBSPY)' \
-	$(PERL) $(top_srcdir)/bench/profile/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby" '$(or $(BENCH_PARTS),.)'
+	$(PERL) $(top_srcdir)/bench/profile/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby" '$(BENCH_PARTS)'
 
 distclean-local: distclean-rbspy
 distclean-rbspy:
