@@ -23,7 +23,7 @@ setup() {
 	run -0 "$PROBESMITH" report r.json
 	assert_contains "${lines[0]}" 'the figures are estimates, from '
 	assert_contains "${lines[2]}" ' 500 ' '<b>Kept at ' 'Library.pm:1 in Library::make, under app.pl:1'
-	assert_contains "$output" '501  @main::kept' 'Most is kept by <b>Kept at '
+	assert_contains "$output" '501  @main::kept' 'The site that kept most is <b>Kept at '
 	run -0 "$PROBESMITH" report r.json --sort allocated_bytes --top 1
 	assert_contains "${lines[2]}" 'Litter at app.pl:2'
 	assert_contains "${lines[3]}" '; 1 of '

@@ -112,7 +112,7 @@ static void write_verdict(FILE *out, const struct ps_recording *recording,
 		    (!first || site->values[PS_LIVE_BYTES] > first->values[PS_LIVE_BYTES]))
 			first = site;
 	if (first) {
-		fprintf(out, "\nMost is kept by ");
+		fprintf(out, "\nThe site that kept most is ");
 		write_what(out, first);
 		fprintf(out, ": %s.\n", size_of(first->values[PS_LIVE_BYTES]).text);
 	} else if (holders.count && holders.items->own[PS_RETAINED_BYTES] >= PS_NOTABLE_BYTES &&
