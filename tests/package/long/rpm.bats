@@ -6,7 +6,8 @@ load ../roots
 make_builder() {
 	local needs spec
 	root_with_kit rpm
-	mapfile -t needs < <(awk '$1 ~ /^(all|rpm|perl-pkg|ruby|ruby-pkg)$/ { print $4 }' "$TOP_SRCDIR/build/deps/interpreters")
+	mapfile -t needs < <(awk '$1 ~ /^(all|rpm|perl-pkg|ruby|ruby-pkg|yjit)$/ { print $4 }' \
+		"$TOP_SRCDIR/build/deps/interpreters")
 	apt_install rpm "${needs[@]}" xz-utils
 	as root rpm sh -ec 'apt-get build-dep -qy /shared/kit/*.dsc'
 	add_ccache rpm
