@@ -211,7 +211,7 @@ assert_leak() {
 }
 
 is_unmetered() {
-	! grep -q probesmith "/proc/$target/maps"
+	! grep -q probesmith-meter "/proc/$target/maps"
 }
 
 @test "nothing is left in the target when the tracer is killed" {

@@ -10,7 +10,7 @@ module Stage
     busy = ENV['STAGE'] == 'busy'
     $stdout.sync = true
     puts 'ready'
-    sleep 0.01 until File.exist?('go') || File.read('/proc/self/maps').include?('probesmith')
+    sleep 0.01 until File.exist?('go') || File.read('/proc/self/maps').include?('probesmith-meter')
     yield
     puts 'done'
     loop { busy ? Array.new(50) { Object.new } : sleep(0.01) }
