@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # `memory` on Ruby, with YJIT on.
 
-load ../helpers/common
+load ../meter/meter
 
 setup() {
 	need_ruby
@@ -210,14 +210,10 @@ assert_leak() {
 	assert_equal "$(jq -c '.holders[] | select(.path == "KEPT") | [.objects, .bytes]' r.json)" "$dumped"
 }
 
-is_unmetered() {
-	! grep -q probesmith-meter "/proc/$target/maps"
-}
-
 @test "nothing is left in the target when the tracer is killed" {
 	STAGE=busy start leaks.rb constant
 	kill -KILL "$tracer"
-	wait_until is_unmetered
+	wait_until is_unmetered "$target"
 	kill -0 "$target"
 }
 
