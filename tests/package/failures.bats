@@ -41,11 +41,11 @@ hide_programs() {
 }
 
 @test 'missing tools are named with their packages' {
-	hide_programs dh rpmbuild eu-strip
+	hide_programs dh rpmbuild eu-strip file
 	run -1 probesmith package deb perl --outdir out
 	assert_contains "$output" 'apt-get install debhelper'
 	run -1 probesmith package rpm perl --outdir out
-	assert_contains "$output" 'apt-get install rpm elfutils' 'dnf install rpm-build elfutils'
+	assert_contains "$output" 'apt-get install rpm elfutils file' 'dnf install rpm-build elfutils file'
 	[[ ! -e out ]]
 }
 
