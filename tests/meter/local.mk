@@ -33,6 +33,6 @@ check-meter-matrix: all
 bench: all
 	perl=$$($(call meter_build,perl)) && ruby=$$($(call meter_build,ruby)) && \
 	old=$$($(call meter_build,ruby@3.1)) && $(AM_TESTS_ENVIRONMENT) \
-	$(PERL) $(top_srcdir)/bench/meter/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby" $(BENCH_GROUPS)
+	$(PERL) $(top_srcdir)/bench/meter/compare "$$perl/bin/perl" "$$ruby/bin/ruby" "$$old/bin/ruby" '$(BENCH_GROUPS)'
 
 .PHONY: check-meter-matrix bench
